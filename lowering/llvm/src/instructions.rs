@@ -1,0 +1,228 @@
+//! Function bodies: an instruction for each op, and a phi for each block argument.
+
+use inkwell::basic_block::BasicBlock;
+use inkwell::builder::{Builder, BuilderError};
+use inkwell::types::BasicTypeEnum;
+use inkwell::values::{BasicValue, BasicValueEnum, FunctionValue, PhiValue};
+use inkwell::{FloatPredicate, IntPredicate};
+use ir_core::{AttributeData, Block, ControlFlow, Op, Value, Verdict};
+use lowering::cannot_lower;
+use lowering::dialects::llvm;
+use rustc_hash::FxHashMap;
+use toy_source::Diagnostic;
+
+use crate::translate::{TARGET, Translator};
+
+/// In the order of [`llvm::predicates`].
+const INT_PREDICATES: [IntPredicate; 10] = {
+    use IntPredicate::*;
+    [EQ, NE, SLT, SLE, SGT, SGE, ULT, ULE, UGT, UGE]
+};
+const FLOAT_PREDICATES: [FloatPredicate; 16] = {
+    use FloatPredicate::*;
+    [
+        PredicateFalse,
+        OEQ,
+        OGT,
+        OGE,
+        OLT,
+        OLE,
+        ONE,
+        ORD,
+        UEQ,
+        UGT,
+        UGE,
+        ULT,
+        ULE,
+        UNE,
+        UNO,
+        PredicateTrue,
+    ]
+};
+
+pub struct Bodies<'t, 'llvm> {
+    translator: &'t Translator<'llvm, 't>,
+    builder: Builder<'llvm>,
+    values: FxHashMap<Value, BasicValueEnum<'llvm>>,
+    blocks: FxHashMap<Block, (BasicBlock<'llvm>, Vec<PhiValue<'llvm>>)>,
+}
+
+/// Why an op could not be translated.
+enum Failure {
+    Unsupported,
+    Diagnosed(Diagnostic),
+}
+
+impl<'t, 'llvm> Bodies<'t, 'llvm> {
+    pub fn new(translator: &'t Translator<'llvm, 't>) -> Self {
+        let (values, blocks) = Default::default();
+        Bodies { translator, builder: translator.context.create_builder(), values, blocks }
+    }
+
+    pub fn define(&mut self, op: Op, function: FunctionValue<'llvm>) -> Verdict {
+        let ir = self.translator.ir;
+        self.values.clear();
+        self.blocks.clear();
+        let blocks = ir.blocks(ir.regions(op)[0]);
+        // In this order every value is defined before it is used.
+        let reachable = ControlFlow::of(ir, ir.regions(op)[0]).reverse_post_order();
+        self.values.extend(ir.arguments(blocks[0]).zip(function.get_param_iter()));
+        for &block in &reachable {
+            self.add_block(op, function, block, block == blocks[0])
+                .map_err(|f| f.explain(ir, op))?;
+        }
+        for block in reachable {
+            self.builder.position_at_end(self.blocks[&block].0);
+            for op in ir.ops(block) {
+                let value = self.instruction(op).map_err(|failure| failure.explain(ir, op))?;
+                self.values.extend(ir.results(op).zip(value));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_block(
+        &mut self,
+        op: Op,
+        function: FunctionValue<'llvm>,
+        block: Block,
+        is_entry: bool,
+    ) -> Result<(), Failure> {
+        let Translator { context, ir, .. } = self.translator;
+        let translated = context.append_basic_block(function, "");
+        self.builder.position_at_end(translated);
+        let mut phis = Vec::new();
+        for argument in ir.arguments(block).filter(|_| !is_entry) {
+            let phi = self.builder.build_phi(self.translator.ty(op, ir.type_of(argument))?, "")?;
+            self.values.insert(argument, phi.as_basic_value());
+            phis.push(phi);
+        }
+        self.blocks.insert(block, (translated, phis));
+        Ok(())
+    }
+
+    /// The verifier has checked the operands' types, so the `into_` conversions hold.
+    fn instruction(&self, op: Op) -> Result<Option<BasicValueEnum<'llvm>>, Failure> {
+        let (Translator { ir, module, .. }, builder) = (self.translator, &self.builder);
+        let operand = |index| self.values[&ir.operand(op, index)];
+        let int = |index| operand(index).into_int_value();
+        let float = |index| operand(index).into_float_value();
+        let pointer = |index| operand(index).into_pointer_value();
+        let result_type = || self.translator.ty(op, ir.result_type(op));
+
+        Ok(Some(match ir.def(op) {
+            def if *def == llvm::CONSTANT => self.constant(op, result_type()?)?,
+            def if *def == llvm::ZERO => result_type()?.const_zero(),
+            def if *def == llvm::ADD => builder.build_int_add(int(0), int(1), "")?.into(),
+            def if *def == llvm::MUL => builder.build_int_mul(int(0), int(1), "")?.into(),
+            def if *def == llvm::FADD => builder.build_float_add(float(0), float(1), "")?.into(),
+            def if *def == llvm::FSUB => builder.build_float_sub(float(0), float(1), "")?.into(),
+            def if *def == llvm::FMUL => builder.build_float_mul(float(0), float(1), "")?.into(),
+            def if *def == llvm::FNEG => builder.build_float_neg(float(0), "")?.into(),
+            def if *def == llvm::SELECT => builder.build_select(int(0), float(1), float(2), "")?,
+            def if *def == llvm::LOAD => builder.build_load(result_type()?, pointer(0), "")?,
+            def if *def == llvm::FCMP => {
+                let predicate = FLOAT_PREDICATES[llvm::predicate(ir, op)];
+                builder.build_float_compare(predicate, float(0), float(1), "")?.into()
+            }
+            def if *def == llvm::ICMP => {
+                let predicate = INT_PREDICATES[llvm::predicate(ir, op)];
+                match operand(0).is_pointer_value() {
+                    true => {
+                        builder.build_int_compare(predicate, pointer(0), pointer(1), "")?.into()
+                    }
+                    false => builder.build_int_compare(predicate, int(0), int(1), "")?.into(),
+                }
+            }
+            def if *def == llvm::ADDRESS_OF => {
+                let name = ir.text_property(op, "global_name").filter(|name| !name.contains('\0'));
+                let global = name.and_then(|name| module.get_global(name));
+                global.ok_or_else(|| ir.error(op, "this names no global"))?.as_basic_value_enum()
+            }
+            def if *def == llvm::GET_ELEMENT_PTR => {
+                let element = ir.type_property(op, "elem_type").ok_or(Failure::Unsupported)?;
+                let element = self.translator.ty(op, element)?;
+                // SAFETY: one index suits any element type; inkwell's concern is with more.
+                unsafe { builder.build_in_bounds_gep(element, pointer(0), &[int(1)], "")?.into() }
+            }
+            def if *def == llvm::CALL => {
+                let callee = ir.used_symbol(op).and_then(|name| module.get_function(name));
+                let arguments: Vec<_> = ir.operands(op).map(|v| self.values[&v].into()).collect();
+                let call =
+                    builder.build_call(callee.ok_or(Failure::Unsupported)?, &arguments, "")?;
+                return Ok(call.try_as_basic_value().basic());
+            }
+            def if *def == llvm::STORE => {
+                builder.build_store(pointer(1), operand(0))?;
+                return Ok(None);
+            }
+            _ => return self.terminator(op).map(|()| None),
+        }))
+    }
+
+    fn terminator(&self, op: Op) -> Result<(), Failure> {
+        let (ir, builder) = (self.translator.ir, &self.builder);
+        let first = ir.operands(op).next().and_then(|value| self.values.get(&value));
+        let target = |index| self.edge(op, index);
+        match (ir.def(op), first) {
+            (def, _) if *def == llvm::BR => builder.build_unconditional_branch(target(0))?,
+            (def, Some(condition)) if *def == llvm::COND_BR => builder.build_conditional_branch(
+                condition.into_int_value(),
+                target(0),
+                target(1),
+            )?,
+            (def, _) if *def == llvm::RETURN => {
+                builder.build_return(first.map(|v| v as &dyn BasicValue))?
+            }
+            (def, _) if *def == llvm::UNREACHABLE => builder.build_unreachable()?,
+            _ => return Err(Failure::Unsupported),
+        };
+        Ok(())
+    }
+
+    /// A successor of `branch`, whose phis learn what the branch passes.
+    fn edge(&self, branch: Op, index: usize) -> BasicBlock<'llvm> {
+        let ir = self.translator.ir;
+        let from = self.builder.get_insert_block().expect("the builder is in a block");
+        let (target, phis) = &self.blocks[&ir.successors(branch)[index]];
+        for (phi, value) in phis.iter().zip(ir.successor_operands(branch, index)) {
+            phi.add_incoming(&[(&self.values[&value], from)]);
+        }
+        *target
+    }
+
+    fn constant(&self, op: Op, ty: BasicTypeEnum<'llvm>) -> Result<BasicValueEnum<'llvm>, Failure> {
+        let ir = self.translator.ir;
+        match (ir.property(op, "value").map(|value| ir.attribute_data(value)), ty) {
+            (Some(&AttributeData::Float { bits }), BasicTypeEnum::FloatType(ty)) => {
+                Ok(ty.const_float(f64::from_bits(bits)).into())
+            }
+            (Some(&AttributeData::Integer { value, .. }), BasicTypeEnum::IntType(ty)) => {
+                let low_bits = value as u64 & (u64::MAX >> (u64::BITS - ty.get_bit_width()));
+                Ok(ty.const_int(low_bits, false).into())
+            }
+            _ => Err(Failure::Unsupported),
+        }
+    }
+}
+
+impl Failure {
+    fn explain(self, ir: &ir_core::Ir, op: Op) -> Diagnostic {
+        match self {
+            Failure::Unsupported => cannot_lower(ir, op, TARGET),
+            Failure::Diagnosed(diagnostic) => diagnostic,
+        }
+    }
+}
+
+impl From<BuilderError> for Failure {
+    fn from(_: BuilderError) -> Failure {
+        Failure::Unsupported
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Failure {
+        Failure::Diagnosed(diagnostic)
+    }
+}

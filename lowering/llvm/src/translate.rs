@@ -1,0 +1,167 @@
+//! Globals and function declarations, from the llvm dialect to LLVM IR.
+
+use inkwell::AddressSpace;
+use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::context::Context;
+use inkwell::module::{Linkage, Module};
+use inkwell::types::{BasicType, BasicTypeEnum};
+use inkwell::values::{ArrayValue, FunctionValue};
+use ir_core::function::{ARGUMENT_ATTRIBUTES, Signature};
+use ir_core::{Ir, Op, Type, TypeData, Verdict};
+use lowering::cannot_lower;
+use lowering::dialects::llvm;
+use toy_source::{Diagnostic, Span, limits};
+
+use crate::instructions::Bodies;
+use crate::jit::ENTRY;
+
+pub const TARGET: &str = "LLVM IR";
+
+/// LLVM emits an array of numbers one by one, but bytes all at once. Numbers read better.
+const MOST_READABLE_NUMBERS: u64 = 16;
+
+pub struct Translator<'llvm, 'ir> {
+    pub context: &'llvm Context,
+    pub module: Module<'llvm>,
+    pub ir: &'ir Ir,
+}
+
+pub fn translate<'llvm>(
+    context: &'llvm Context,
+    source: &ir_core::builtin::Module,
+) -> Result<Module<'llvm>, Diagnostic> {
+    let ir = &source.ir;
+    let translator = Translator { context, module: context.create_module("LLVMDialectModule"), ir };
+    let mut definitions = Vec::new();
+    for op in ir.ops(source.body()) {
+        let name = ir.symbol_name(op).unwrap_or_default();
+        if name.contains('\0') || name.starts_with("llvm.") {
+            return Err(cannot_lower(ir, op, TARGET).note("LLVM does not allow this name"));
+        } else if ir.is(op, &llvm::GLOBAL) {
+            translator.global(op, name)?;
+        } else {
+            let function = translator.declare(op, name)?;
+            definitions.extend(ir.body(op).map(|_| (op, function)));
+        }
+    }
+    let mut bodies = Bodies::new(&translator);
+    definitions.iter().try_for_each(|&(op, function)| bodies.define(op, function))?;
+    check_entry(ir, definitions.iter().map(|&(op, _)| op))?;
+    translator.module.verify().map_err(|complaint| {
+        let message = format!("LLVM refuses this module: {}", complaint.to_string_lossy().trim());
+        ir.error(source.op, message)
+    })?;
+    Ok(translator.module)
+}
+
+fn check_entry(ir: &Ir, mut functions: impl Iterator<Item = Op>) -> Verdict {
+    let wanted = Signature { results: vec![Type::I32], ..Signature::default() };
+    let message = format!("a program needs a public function `{ENTRY}` of type `() -> i32`");
+    match functions.find(|&function| ir.symbol_name(function) == Some(ENTRY)) {
+        Some(main)
+            if llvm::signature(ir, main) == Some(wanted)
+                && llvm::linkage(ir, main) == "external" =>
+        {
+            Ok(())
+        }
+        other => Err(Diagnostic::error(other.map_or(Span::default(), |op| ir.span(op)), message)),
+    }
+}
+
+impl<'llvm> Translator<'llvm, '_> {
+    pub fn ty(&self, user: Op, ty: Type) -> Result<BasicTypeEnum<'llvm>, Diagnostic> {
+        Ok(match (ty, self.ir.type_data(ty)) {
+            (_, TypeData::F64) => self.context.f64_type().into(),
+            (Type::I1, _) => self.context.bool_type().into(),
+            (Type::I8, _) => self.context.i8_type().into(),
+            (Type::I32, _) => self.context.i32_type().into(),
+            (Type::I64, _) => self.context.i64_type().into(),
+            _ if llvm::is_pointer(self.ir, ty) => {
+                self.context.ptr_type(AddressSpace::default()).into()
+            }
+            _ => {
+                let error = cannot_lower(self.ir, user, TARGET);
+                return Err(error.here(format!("it has a `{}`", self.ir.spell_type(ty))));
+            }
+        })
+    }
+
+    fn global(&self, op: Op, name: &str) -> Verdict {
+        let ir = self.ir;
+        let value = ir.property(op, "value").expect("a verified global has a value");
+        let (data, alignment) = match ir.as_dense(value) {
+            Some((ty, elements)) => {
+                let count = ir.element_count(ty).filter(|&n| n <= limits::SOURCE_BYTES as u64 / 2);
+                let count = count.ok_or_else(|| ir.error(op, "this global is too large"))?;
+                (
+                    self.numbers(ir.numbers(elements).cycle().take(count as usize), count),
+                    align_of::<f64>(),
+                )
+            }
+            None => (
+                self.context.const_string(ir.as_text(value).unwrap_or_default().as_bytes(), false),
+                1,
+            ),
+        };
+        let global = self.module.add_global(data.get_type(), None, name);
+        global.set_initializer(&data);
+        global.set_constant(true);
+        global.set_alignment(alignment as u32);
+        global.set_linkage(linkage(ir, op));
+        Ok(())
+    }
+
+    fn numbers(&self, numbers: impl Iterator<Item = f64>, count: u64) -> ArrayValue<'llvm> {
+        let double = self.context.f64_type();
+        if count <= MOST_READABLE_NUMBERS {
+            double
+                .const_array(&numbers.map(|number| double.const_float(number)).collect::<Vec<_>>())
+        } else {
+            let bytes: Vec<[u8; 8]> = numbers.map(f64::to_ne_bytes).collect();
+            self.context.const_string(bytes.as_flattened(), false)
+        }
+    }
+
+    fn declare(&self, op: Op, name: &str) -> Result<FunctionValue<'llvm>, Diagnostic> {
+        let ir = self.ir;
+        let signature = llvm::signature(ir, op).ok_or_else(|| cannot_lower(ir, op, TARGET))?;
+        let inputs = signature.inputs.iter().map(|&ty| self.ty(op, ty).map(Into::into));
+        let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
+        let ty = match signature.results.first() {
+            Some(&result) => self.ty(op, result)?.fn_type(&inputs, signature.is_variadic),
+            None => self.context.void_type().fn_type(&inputs, signature.is_variadic),
+        };
+        let function = self.module.add_function(name, ty, Some(linkage(ir, op)));
+
+        let add = |place, name| {
+            let kind = Attribute::get_named_enum_kind_id(name);
+            function.add_attribute(place, self.context.create_enum_attribute(kind, 0));
+        };
+        let list =
+            |name| ir.property(op, name).and_then(|list| ir.as_array(list)).unwrap_or_default();
+        for (index, &dictionary) in (0..).zip(list(ARGUMENT_ATTRIBUTES.name)) {
+            if ir.entry(dictionary, "llvm.noalias").is_some() {
+                add(AttributeLoc::Param(index), "noalias");
+            }
+        }
+        let attributes = [
+            ("noinline", ir.property(op, "no_inline").is_some()),
+            ("optnone", ir.property(op, "optimize_none").is_some()),
+            ("hot", list("passthrough").iter().any(|&item| ir.as_text(item) == Some("hot"))),
+            // Nothing here throws, so no unwind tables are needed.
+            ("nounwind", true),
+        ];
+        for (name, _) in attributes.into_iter().filter(|&(_, applies)| applies) {
+            add(AttributeLoc::Function, name);
+        }
+        Ok(function)
+    }
+}
+
+fn linkage(ir: &Ir, op: Op) -> Linkage {
+    match llvm::linkage(ir, op) {
+        "internal" => Linkage::Internal,
+        "private" => Linkage::Private,
+        _ => Linkage::External,
+    }
+}

@@ -1,0 +1,263 @@
+//! Functions and globals, and the ops that refer to them.
+
+use ir_core::function::{self, IDENTICAL, Signature};
+use ir_core::text::Piece::{
+    self, Attributes, Custom, FunctionType, OperandsFrom, ResultType, Text,
+};
+use ir_core::text::{Directive, Draft, Parsed, Parser, Printer};
+use ir_core::{
+    Attribute, AttributeData, Builder, Constraint, Ir, NewOp, Op, OpDef, Parameter, Parametric,
+    ParametricDef, Property, SymbolUse, Traits, Type, Verdict,
+};
+use toy_source::Diagnostic;
+
+use super::instructions::NO_FAST_MATH;
+use super::types::{self, POINTER, SCALAR};
+
+pub static FUNC: OpDef = OpDef {
+    traits: Traits::ISOLATED,
+    properties: &[
+        function::NAME,
+        function::TYPE,
+        function::ARGUMENT_ATTRIBUTES,
+        function::RESULT_ATTRIBUTES,
+        LINKAGE_PROPERTY.optional(),
+        Property::flag("no_inline").in_dictionary(),
+        Property::flag("optimize_none").in_dictionary(),
+        Property::array("passthrough").in_dictionary(),
+        C_CONVENTION,
+        NAMED_ADDRESS,
+        DEFAULT_VISIBILITY,
+    ],
+    regions: 1,
+    syntax: Some(&[Custom(Directive { parse: parse_function, print: print_function })]),
+    verify: Some(|ir, op| function::verify_function(ir, op, signature(ir, op))),
+    ..OpDef::named("llvm.func")
+};
+
+pub static CALL: OpDef = OpDef {
+    more_operands: Some(SCALAR),
+    more_results: Some(SCALAR),
+    properties: &[
+        function::CALLEE,
+        Property::ty("var_callee_type").optional(),
+        C_CONVENTION,
+        NO_FAST_MATH,
+        Property::implied("TailCallKind", |_, _| "#llvm.tailcallkind<none>".into()),
+        Property::implied("op_bundle_sizes", |_, _| "array<i32>".into()),
+        Property::implied("operandSegmentSizes", |ir, op| {
+            format!("array<i32: {}, 0>", ir.operands(op).len())
+        }),
+    ],
+    syntax: Some(&[
+        Text(" "),
+        Piece::Property("callee"),
+        Text("("),
+        OperandsFrom(0),
+        Text(")"),
+        Custom(Directive { parse: parse_vararg, print: print_vararg }),
+        Attributes,
+        Text(" : "),
+        FunctionType,
+    ]),
+    symbol_use: Some(SymbolUse {
+        property: "callee",
+        kind: "function",
+        target: &FUNC,
+        verify: |ir, call, callee| {
+            let signature = signature(ir, callee).unwrap_or_default();
+            function::verify_call(ir, call, callee, signature, IDENTICAL)
+        },
+    }),
+    ..OpDef::named("llvm.call")
+};
+
+pub static RETURN: OpDef = OpDef {
+    traits: Traits::TERMINATOR,
+    more_operands: Some(Constraint::ANY),
+    syntax: Some(function::RETURN_SYNTAX),
+    verify: Some(|ir, op| function::verify_return(ir, op, signature, IDENTICAL)),
+    ..OpDef::named("llvm.return")
+};
+
+/// Constant data: a string, or an array of f64.
+pub static GLOBAL: OpDef = OpDef {
+    properties: &[
+        function::NAME,
+        LINKAGE_PROPERTY,
+        Property::new("constant", "a unit attribute", |data| *data == AttributeData::Unit),
+        Property::ty("global_type"),
+        Property::any("value"),
+        Property::new("addr_space", "0", |data| {
+            matches!(data, AttributeData::Integer { value: 0, .. })
+        })
+        .in_dictionary(),
+        NAMED_ADDRESS,
+        DEFAULT_VISIBILITY,
+    ],
+    regions: 1,
+    syntax: Some(&[Custom(Directive { parse: parse_global, print: print_global })]),
+    verify: Some(verify_global),
+    ..OpDef::named("llvm.mlir.global")
+};
+
+pub static ADDRESS_OF: OpDef = OpDef {
+    traits: Traits::PURE,
+    results: &[POINTER],
+    properties: &[Property::symbol("global_name")],
+    syntax: Some(&[Text(" "), Piece::Property("global_name"), Attributes, Text(" : "), ResultType]),
+    ..OpDef::named("llvm.mlir.addressof")
+};
+
+pub(super) static LINKAGE: ParametricDef = ParametricDef {
+    name: "llvm.linkage",
+    parse: |parser| {
+        parser.expect("<")?;
+        let keyword =
+            parser.eat_any_keyword(LINKAGES).ok_or_else(|| parser.expected("a linkage"))?;
+        parser.expect(">").map(|()| vec![Parameter::Keyword(keyword)])
+    },
+    print: |printer, parameters| {
+        if let [Parameter::Keyword(keyword)] = parameters {
+            printer.text("<").text(keyword).text(">");
+        }
+    },
+};
+
+const LINKAGES: &[&str] = &["external", "internal", "private"];
+const LINKAGE_PROPERTY: Property = Property::new(
+    "linkage",
+    "a linkage",
+    |data| matches!(data, AttributeData::Dialect(linkage) if *linkage.def == LINKAGE),
+);
+const C_CONVENTION: Property = Property::implied("CConv", |_, _| "#llvm.cconv<ccc>".into());
+const NAMED_ADDRESS: Property = Property::implied("unnamed_addr", |_, _| "0 : i64".into());
+const DEFAULT_VISIBILITY: Property = Property::implied("visibility_", |_, _| "0 : i64".into());
+
+/// `None` unless `function` is an `llvm.func` with a function type.
+pub fn signature(ir: &Ir, function: Op) -> Option<Signature> {
+    let ty = ir.type_property(function, function::TYPE.name).filter(|_| ir.is(function, &FUNC))?;
+    types::signature_of_type(ir, ty)
+}
+
+pub fn insert_global(
+    builder: &mut Builder,
+    name: &str,
+    linkage: &'static str,
+    ty: Type,
+    value: Attribute,
+) {
+    let global = NewOp::new(&GLOBAL)
+        .property("sym_name", builder.string_attribute(name))
+        .property("linkage", linkage_attribute(builder, linkage))
+        .property("constant", Attribute::UNIT)
+        .property("global_type", builder.type_attribute(ty))
+        .property("value", value)
+        .property("addr_space", builder.integer_attribute(0, Type::I32))
+        .region(builder.new_region());
+    builder.insert(global);
+}
+
+pub fn linkage_attribute(ir: &mut Ir, keyword: &'static str) -> Attribute {
+    let parameters = vec![Parameter::Keyword(keyword)];
+    ir.intern_attribute(AttributeData::Dialect(Parametric { def: &LINKAGE, parameters }))
+}
+
+/// `external`, `internal` or `private`.
+pub fn linkage(ir: &Ir, op: Op) -> &'static str {
+    match ir.property(op, "linkage").map(|linkage| ir.attribute_data(linkage)) {
+        Some(AttributeData::Dialect(Parametric { parameters, .. }))
+            if let [Parameter::Keyword(keyword)] = parameters[..] =>
+        {
+            keyword
+        }
+        _ => "external",
+    }
+}
+
+fn verify_global(ir: &Ir, op: Op) -> Verdict {
+    let length = |element| types::array_length(ir, ir.type_property(op, "global_type")?, element);
+    let fits = match ir.property(op, "value").map(|value| ir.attribute_data(value)) {
+        Some(AttributeData::String(text)) => length(Type::I8) == Some(text.len() as u64),
+        Some(AttributeData::Dense { ty, .. }) => {
+            length(Type::F64).is_some_and(|n| ir.shape(*ty) == Some(&[n]))
+        }
+        _ => false,
+    };
+    match fits && ir.body(op).is_none() {
+        true => Ok(()),
+        false => Err(ir.error(op, "a global must be a string or a flat array of f64 of its type")),
+    }
+}
+
+fn parse_linkage(parser: &mut Parser, draft: &mut Draft) {
+    let keyword = parser.eat_any_keyword(LINKAGES).unwrap_or("external");
+    draft.set("linkage", linkage_attribute(parser.ir, keyword));
+}
+
+fn parse_function(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
+    parse_linkage(parser, draft);
+    let signature = function::parse_name_to_body(parser, draft)?;
+    if signature.results.len() > 1 {
+        return Err(Diagnostic::error(draft.span, "an `llvm.func` returns at most one value"));
+    }
+    let ty = types::function_type(parser.ir, &signature);
+    draft.set(function::TYPE.name, parser.ir.type_attribute(ty));
+    Ok(())
+}
+
+fn print_function(printer: &mut Printer, op: Op) {
+    let linkage = linkage(printer.ir, op);
+    if linkage != "external" {
+        printer.text(" ").text(linkage);
+    }
+    function::print_name_to_body(printer, op, &signature(printer.ir, op).unwrap_or_default());
+}
+
+fn parse_global(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
+    parse_linkage(parser, draft);
+    parser.expect("constant")?;
+    draft.set("constant", Attribute::UNIT);
+    draft.set("sym_name", parser.symbol_definition()?);
+    parser.expect("(")?;
+    let value = parser.attribute()?;
+    draft.set("value", value);
+    parser.expect(")")?;
+    parser.attributes(draft)?;
+    let ty = match parser.ir.as_text(value).map(str::len) {
+        Some(length) if !parser.at(":") => types::array_type(parser.ir, length as u64, Type::I8),
+        _ => parser.expect(":").and_then(|()| parser.ty())?,
+    };
+    draft.set("global_type", parser.ir.type_attribute(ty));
+    draft.add_region(parser.ir.new_region());
+    Ok(())
+}
+
+fn print_global(printer: &mut Printer, op: Op) {
+    let ir = printer.ir;
+    let (Some(value), Some(ty)) = (ir.property(op, "value"), ir.type_property(op, "global_type"))
+    else {
+        return;
+    };
+    printer.text(" ").text(linkage(ir, op)).text(" constant ");
+    printer.symbol(ir.symbol_name(op).unwrap_or_default()).text("(").attribute(value).text(")");
+    printer.attributes(op, " ");
+    if ir.as_text(value).is_none() {
+        printer.text(" : ").ty(ty);
+    }
+}
+
+fn parse_vararg(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
+    if parser.eat("vararg") {
+        parser.expect("(")?;
+        draft.set("var_callee_type", parser.attribute()?);
+        parser.expect(")")?;
+    }
+    Ok(())
+}
+
+fn print_vararg(printer: &mut Printer, op: Op) {
+    if let Some(ty) = printer.ir.property(op, "var_callee_type") {
+        printer.text(" vararg(").attribute(ty).text(")");
+    }
+}

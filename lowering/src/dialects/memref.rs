@@ -1,0 +1,241 @@
+//! Buffers, always contiguous and in row-major order.
+
+use ir_core::text::Piece::{self, Attributes, Custom, Operand, OperandType, ResultType, Text};
+use ir_core::text::{Directive, Draft, Parsed, Parser, Printer};
+use ir_core::{
+    AttributeData, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, Property, SymbolUse, Traits,
+    Type, TypeData, Value, Verdict, function,
+};
+use itertools::Itertools;
+use toy_source::{Diagnostic, limits};
+
+pub static DIALECT: Dialect =
+    Dialect::partial("memref", &[&ALLOC, &DEALLOC, &GLOBAL, &GET_GLOBAL, &REINTERPRET_CAST, &VIEW]);
+
+pub const NUMBERS: Constraint =
+    Constraint { description: "a memref of f64", accepts: holds_numbers };
+const BYTES: Constraint = Constraint { description: "a memref of i8", accepts: holds_bytes };
+const ANY_BUFFER: Constraint = Constraint {
+    description: "a memref of f64 or i8",
+    accepts: |ir, ty| byte_size(ir, ty).is_some(),
+};
+
+pub static ALLOC: OpDef = OpDef {
+    traits: Traits::ALLOCATES,
+    results: &[ANY_BUFFER],
+    properties: &[Property::implied("operandSegmentSizes", |_, _| "array<i32: 0, 0>".into())],
+    syntax: Some(&[Text("("), Text(")"), Attributes, Text(" : "), ResultType]),
+    result_name: Some(short_name),
+    ..OpDef::named("memref.alloc")
+};
+
+pub static DEALLOC: OpDef = OpDef {
+    operands: &[ANY_BUFFER],
+    syntax: Some(&[Text(" "), Operand(0), Attributes, Text(" : "), OperandType(0)]),
+    ..OpDef::named("memref.dealloc")
+};
+
+/// Constant data.
+pub static GLOBAL: OpDef = OpDef {
+    properties: &[
+        function::NAME,
+        Property::string("sym_visibility").optional(),
+        Property::new("constant", "a unit attribute", |data| *data == AttributeData::Unit),
+        Property::ty("type"),
+        Property::any("initial_value"),
+    ],
+    syntax: Some(&[Custom(Directive { parse: parse_global, print: print_global }), Attributes]),
+    verify: Some(verify_global),
+    ..OpDef::named("memref.global")
+};
+
+pub static GET_GLOBAL: OpDef = OpDef {
+    traits: Traits::PURE,
+    results: &[NUMBERS],
+    properties: &[Property::symbol("name")],
+    syntax: Some(&[Text(" "), Piece::Property("name"), Text(" : "), ResultType, Attributes]),
+    symbol_use: Some(SymbolUse {
+        property: "name",
+        kind: "global",
+        target: &GLOBAL,
+        verify: |ir, op, global| match ir.type_property(global, "type") == Some(ir.result_type(op))
+        {
+            true => Ok(()),
+            false => Err(ir.error(op, "this is not the type of the global")),
+        },
+    }),
+    ..OpDef::named("memref.get_global")
+};
+
+/// The same buffer with another shape.
+pub static REINTERPRET_CAST: OpDef = OpDef {
+    traits: Traits::PURE,
+    operands: &[NUMBERS],
+    results: &[NUMBERS],
+    properties: &[
+        Property::implied("operandSegmentSizes", |_, _| "array<i32: 1, 0, 0, 0>".into()),
+        Property::implied("static_offsets", |_, _| dense_array(&[0])),
+        Property::implied("static_sizes", |ir, op| dense_array(&layout(ir, ir.result_type(op))[1])),
+        Property::implied("static_strides", |ir, op| {
+            dense_array(&layout(ir, ir.result_type(op))[2])
+        }),
+    ],
+    syntax: Some(&[
+        Text(" "),
+        Operand(0),
+        Text(" to "),
+        Custom(Directive { parse: parse_layout, print: print_layout }),
+    ]),
+    result_name: Some(short_name),
+    verify: Some(|ir, op| {
+        match ir.element_count(ir.operand_type(op, 0)) == ir.element_count(ir.result_type(op)) {
+            true => Ok(()),
+            false => Err(ir.error(op, "toyc supports this cast only if it keeps all the elements")),
+        }
+    }),
+    ..OpDef::named("memref.reinterpret_cast")
+};
+
+/// A buffer at some offset into a block of bytes.
+pub static VIEW: OpDef = OpDef {
+    traits: Traits::PURE,
+    operands: &[BYTES, Constraint::INDEX],
+    results: &[NUMBERS],
+    syntax: Some(&[
+        Text(" "),
+        Operand(0),
+        Text("["),
+        Operand(1),
+        Text("]"),
+        Text("["),
+        Text("]"),
+        Attributes,
+        Text(" : "),
+        OperandType(0),
+        Piece::ImpliedOperandType(Type::INDEX),
+        Text(" to "),
+        ResultType,
+    ]),
+    result_name: Some(short_name),
+    ..OpDef::named("memref.view")
+};
+
+pub fn alloc(builder: &mut Builder, ty: Type) -> Value {
+    builder.value(NewOp::new(&ALLOC).result(ty))
+}
+
+pub fn dealloc(builder: &mut Builder, buffer: Value) {
+    builder.insert(NewOp::new(&DEALLOC).operands([buffer]));
+}
+
+/// Whether the result of `op` is part of its first operand.
+pub fn is_view(ir: &Ir, op: Op) -> bool {
+    ir.is(op, &REINTERPRET_CAST) || ir.is(op, &VIEW)
+}
+
+/// `None` unless `ty` is a kind of buffer that is supported.
+pub fn byte_size(ir: &Ir, ty: Type) -> Option<u64> {
+    let count = ir.element_count(ty)?;
+    match *ir.type_data(ty) {
+        TypeData::MemRef { element: Type::F64, .. } if (1..=limits::ELEMENTS).contains(&count) => {
+            Some(count * size_of::<f64>() as u64)
+        }
+        TypeData::MemRef { element: Type::I8, .. } if i64::try_from(count).is_ok() => Some(count),
+        _ => None,
+    }
+}
+
+fn holds_numbers(ir: &Ir, ty: Type) -> bool {
+    ir.element_type(ty) == Some(Type::F64) && byte_size(ir, ty).is_some()
+}
+
+fn holds_bytes(ir: &Ir, ty: Type) -> bool {
+    ir.element_type(ty) == Some(Type::I8) && byte_size(ir, ty).is_some()
+}
+
+fn short_name(ir: &Ir, op: Op) -> String {
+    ir.name(op).trim_start_matches("memref.").to_owned()
+}
+
+const LAYOUT_NAMES: [&str; 3] = ["offset : [", ", sizes : [", ", strides : ["];
+
+/// The offset, sizes and strides of a contiguous buffer.
+fn layout(ir: &Ir, ty: Type) -> [Vec<u64>; 3] {
+    let sizes = ir.shape(ty).unwrap_or_default();
+    let stride = |axis| sizes[axis + 1..].iter().fold(1u64, |n, &size| n.saturating_mul(size));
+    [vec![0], sizes.to_vec(), (0..sizes.len()).map(stride).collect()]
+}
+
+fn dense_array(values: &[u64]) -> String {
+    match values {
+        [] => "array<i64>".to_owned(),
+        _ => format!("array<i64: {}>", values.iter().format(", ")),
+    }
+}
+
+fn parse_layout(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
+    let lists = LAYOUT_NAMES.iter().map(|name| parser.list(name, "]", Parser::integer));
+    let written: Vec<Vec<u64>> = lists.try_collect()?;
+    parser.attributes(draft)?;
+    parser.expect(":")?;
+    draft.operand_types.push(parser.ty()?);
+    parser.expect("to")?;
+    let ty = parser.ty()?;
+    draft.add_result(ty);
+    match written == layout(parser.ir, ty) {
+        true => Ok(()),
+        false => Err(Diagnostic::error(draft.span, "toyc supports only contiguous buffers")),
+    }
+}
+
+fn print_layout(printer: &mut Printer, op: Op) {
+    let (source, result) = (printer.ir.operand_type(op, 0), printer.ir.result_type(op));
+    for (name, values) in LAYOUT_NAMES.iter().zip(layout(printer.ir, result)) {
+        printer.text(&name.replace(" :", ":")).display(values.iter().format(", ")).text("]");
+    }
+    printer.attributes(op, " ").text(" : ").ty(source).text(" to ").ty(result);
+}
+
+fn verify_global(ir: &Ir, op: Op) -> Verdict {
+    let value = ir.property(op, "initial_value").and_then(|value| ir.as_dense(value));
+    match (ir.type_property(op, "type"), value) {
+        (Some(ty), Some((tensor, _)))
+            if holds_numbers(ir, ty) && ir.shape(ty) == ir.shape(tensor) =>
+        {
+            Ok(())
+        }
+        _ => Err(ir.error(op, "a global must be a memref of f64 with a value of its shape")),
+    }
+}
+
+fn parse_global(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
+    if parser.at("\"") {
+        let visibility = parser.string()?;
+        draft.set("sym_visibility", parser.ir.string_attribute(&visibility));
+    }
+    parser.expect("constant")?;
+    draft.set("constant", ir_core::Attribute::UNIT);
+    draft.set("sym_name", parser.symbol_definition()?);
+    parser.expect(":")?;
+    let (span, ty) = (parser.here(), parser.ty()?);
+    let Some(shape) = parser.ir.shape(ty).filter(|_| holds_numbers(parser.ir, ty)) else {
+        return Err(Diagnostic::error(span, "toyc supports only globals that are memrefs of f64"));
+    };
+    let tensor = parser.ir.tensor_type(&ir_core::Shape::from(shape));
+    draft.set("type", parser.ir.type_attribute(ty));
+    parser.expect("=")?;
+    draft.set("initial_value", parser.dense_of_type(tensor)?);
+    Ok(())
+}
+
+fn print_global(printer: &mut Printer, op: Op) {
+    let ir = printer.ir;
+    if let Some(visibility) = ir.visibility(op) {
+        printer.text(" ").string(visibility);
+    }
+    printer.text(" constant ").symbol(ir.symbol_name(op).unwrap_or_default());
+    let value = ir.property(op, "initial_value").and_then(|value| ir.as_dense(value));
+    if let (Some(ty), Some((tensor, elements))) = (ir.type_property(op, "type"), value) {
+        printer.text(" : ").ty(ty).text(" = ").dense(tensor, elements);
+    }
+}

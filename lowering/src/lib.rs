@@ -1,0 +1,25 @@
+//! From tensors to loops over buffers, and from those to the llvm dialect. Knows nothing of
+//! inkwell.
+//!
+//! Every shape is static, so a buffer is a bare pointer and every loop has constant bounds.
+
+pub mod dialects;
+mod symbol_names;
+mod to_llvm;
+mod toy_to_affine;
+mod transforms;
+
+pub use to_llvm::TO_LLVM;
+pub use toy_to_affine::TOY_TO_AFFINE;
+pub use transforms::{FUSE_LOOPS, OUTLINE_KERNELS, PLAN_BUFFERS, REPLACE_SCALARS, SPLIT_FUNCTIONS};
+
+use ir_core::builtin::UNREGISTERED;
+use ir_core::{Ir, Op};
+use toy_source::Diagnostic;
+
+/// The error for an op that a conversion has no rule for.
+pub fn cannot_lower(ir: &Ir, op: Op, target: &str) -> Diagnostic {
+    let error = ir.error(op, format!("toyc cannot lower this `{}` to {target}", ir.name(op)));
+    let note = "it supports only the ops, forms and types that its own listings have";
+    if ir.is(op, &UNREGISTERED) { error.note(note) } else { error }
+}

@@ -1,0 +1,73 @@
+//! Which memory each op may touch.
+
+use ir_core::builtin::Module;
+use ir_core::{EntitySet, Ir, Op, PackedOption, SecondaryMap, Traits, Value};
+
+use crate::dialects::{affine, func, memref};
+
+/// Two different buffers never overlap.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Buffer {
+    /// An allocation, with its views, every use of which is in sight.
+    Local(Value),
+    /// All other memory: globals, arguments, and allocations that escape.
+    Outside,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    Read,
+    Write,
+}
+
+pub struct Buffers {
+    allocations: SecondaryMap<Value, PackedOption<Value>>,
+    escaped: EntitySet<Value>,
+}
+
+impl Buffers {
+    pub fn of(module: &Module) -> Buffers {
+        let ir = &module.ir;
+        let mut buffers = Buffers { allocations: SecondaryMap::new(), escaped: EntitySet::new() };
+        for op in ir.walk(module.op) {
+            if ir.is(op, &memref::ALLOC) {
+                buffers.allocations[ir.result(op)] = ir.result(op).into();
+            } else if memref::is_view(ir, op) {
+                buffers.allocations[ir.result(op)] = buffers.allocations[ir.operand(op, 0)];
+            } else if may_pass_on_a_buffer(ir, op) {
+                let allocations = ir.operands(op).filter_map(|v| buffers.allocations[v].expand());
+                buffers.escaped.extend(allocations);
+            }
+        }
+        buffers
+    }
+
+    /// `Outside` too for a value that is no memref.
+    pub fn buffer(&self, memref: Value) -> Buffer {
+        let allocation = self.allocations[memref].expand();
+        allocation.filter(|&a| !self.escaped.contains(a)).map_or(Buffer::Outside, Buffer::Local)
+    }
+
+    /// Calls `visit` for what `root` and the ops inside it do to memory.
+    pub fn effects(&self, ir: &Ir, root: Op, mut visit: impl FnMut(Buffer, Effect)) {
+        let harmless =
+            Traits::PURE | Traits::ALLOCATES | Traits::NESTED_EFFECTS | Traits::TERMINATOR;
+        for op in ir.walk(root).filter(|&op| !ir.has(op, harmless)) {
+            let only_reads = ir.has(op, Traits::READS | Traits::OUTPUTS);
+            let effect = if only_reads { Effect::Read } else { Effect::Write };
+            let memrefs = ir.operands(op).filter(|&v| ir.element_type(ir.type_of(v)).is_some());
+            memrefs.for_each(|memref| visit(self.buffer(memref), effect));
+            if !only_reads && !ir.is(op, &affine::STORE) && !ir.is(op, &memref::DEALLOC) {
+                visit(Buffer::Outside, Effect::Write);
+            }
+        }
+    }
+}
+
+fn may_pass_on_a_buffer(ir: &Ir, op: Op) -> bool {
+    let only_uses = ir.has(op, Traits::READS | Traits::OUTPUTS)
+        || ir.is(op, &affine::STORE)
+        || ir.is(op, &memref::DEALLOC)
+        || ir.is(op, &func::CALL) && ir.results(op).is_empty();
+    !only_uses
+}

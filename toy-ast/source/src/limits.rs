@@ -1,0 +1,49 @@
+//! How large an input may be. `docs/limits.md` gives the reasons.
+
+use crate::wording::{grouped, spell_shape};
+use crate::{Diagnostic, Span};
+
+pub const SOURCE_BYTES: usize = 256 << 20;
+/// Brackets inside brackets. Every recursion over syntax is bounded by this.
+pub const NESTING: usize = 1024;
+/// Below [`NESTING`], so that the IR of any struct can be read back.
+pub const STRUCT_NESTING: usize = 512;
+/// The tensors in a struct, those of nested structs included.
+pub const STRUCT_TENSORS: usize = 100_000;
+/// The text that the aliases inside one MLIR alias stand for.
+pub const ALIAS_BYTES: usize = 16 << 20;
+pub const RANK: usize = 64;
+pub const ELEMENTS: u64 = 1 << 33;
+/// Counted after inlining, each call being one more.
+pub const OPERATIONS: u64 = 3_000_000;
+pub const REPORTED_PROBLEMS: usize = 20;
+
+/// Says why no tensor can have this shape, if so.
+pub fn check_shape(shape: &[u64]) -> Result<(), String> {
+    if shape.len() > RANK {
+        return Err(rank_exceeded());
+    }
+    if shape.contains(&0) {
+        return Err(format!("the shape {} has a dimension of zero", spell_shape(shape)));
+    }
+    match shape.iter().try_fold(1u64, |count, &extent| count.checked_mul(extent)) {
+        Some(..=ELEMENTS) => Ok(()),
+        _ => Err(format!(
+            "the shape {} has more than the limit of {} elements",
+            spell_shape(shape),
+            grouped(ELEMENTS)
+        )),
+    }
+}
+
+pub fn rank_exceeded() -> String {
+    format!("this tensor's rank is over the limit of {RANK} dimensions")
+}
+
+pub fn nesting_exceeded(span: Span) -> Diagnostic {
+    Diagnostic::error(
+        span,
+        format!("the nesting here is deeper than the limit of {NESTING} levels"),
+    )
+    .here("one level too many")
+}

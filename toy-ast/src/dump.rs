@@ -1,0 +1,185 @@
+//! `-emit=ast`, in the tutorial's layout to the byte.
+
+use std::fmt::{self, Display};
+use std::io::{self, Write};
+
+use itertools::Itertools;
+use toy_source::Source;
+
+use crate::ast::{Binding, Declared, Expr, ExprKind, Function, Item, Module, Statement, Struct};
+
+/// Each operator of a chain indents the ones before it, so the dump grows as the square of the
+/// chain. A longer chain than this is listed, in the same order, at a single level.
+const LONGEST_INDENTED_CHAIN: usize = 4096;
+
+pub fn dump(module: &Module, source: &Source, out: &mut dyn Write) -> io::Result<()> {
+    let mut dumper = Dumper { source, out };
+    dumper.line(1, format_args!("Module:"))?;
+    module.items.iter().try_for_each(|item| match item {
+        Item::Function(function) => dumper.function(function),
+        Item::Struct(definition) => dumper.structure(definition),
+        Item::Broken => Ok(()),
+    })
+}
+
+struct Dumper<'a> {
+    source: &'a Source,
+    out: &'a mut dyn Write,
+}
+
+impl Dumper<'_> {
+    fn function(&mut self, function: &Function) -> io::Result<()> {
+        let parameters = function.parameters.iter().map(|parameter| parameter.name.text);
+        self.line(2, format_args!("Function "))?;
+        self.node(3, format_args!("Proto '{}'", function.name.text), function.keyword.start)?;
+        self.line(3, format_args!("Params: [{}]", parameters.format(", ")))?;
+        self.line(3, format_args!("Block {{"))?;
+        function.body.iter().try_for_each(|statement| self.statement(4, statement))?;
+        self.line(3, format_args!("}} // Block"))
+    }
+
+    fn structure(&mut self, definition: &Struct) -> io::Result<()> {
+        self.node(2, format_args!("Struct: {}", definition.name.text), definition.keyword.start)?;
+        self.line(3, format_args!("Variables: ["))?;
+        definition.fields.iter().try_for_each(|field| self.binding(4, field))?;
+        self.line(3, format_args!("]"))
+    }
+
+    fn binding(&mut self, level: usize, binding: &Binding) -> io::Result<()> {
+        let declared = match &binding.declared {
+            Declared::Shape(shape) => shape.iter().join(", "),
+            Declared::Struct(name) => name.text.to_owned(),
+            Declared::Nothing | Declared::Broken => String::new(),
+        };
+        let name = binding.name.text;
+        self.node(level, format_args!("VarDecl {name}<{declared}>"), binding.span.start)
+    }
+
+    fn statement(&mut self, level: usize, statement: &Statement) -> io::Result<()> {
+        match statement {
+            Statement::Variable(binding, value) => {
+                self.binding(level, binding)?;
+                self.expr(level + 1, value)
+            }
+            Statement::Return { value, .. } => {
+                self.line(level, format_args!("Return"))?;
+                match value {
+                    Some(value) => self.expr(level + 1, value),
+                    None => self.line(level + 1, format_args!("(void)")),
+                }
+            }
+            Statement::Expr(value) => self.expr(level, value),
+            Statement::Broken(_) => Ok(()),
+        }
+    }
+
+    fn expr(&mut self, level: usize, expr: &Expr) -> io::Result<()> {
+        let start = expr.span.start;
+        match &expr.kind {
+            ExprKind::Number(number) => {
+                self.node(level, format_args!("{}", Scientific(*number)), start)
+            }
+            ExprKind::Tensor(tensor) => {
+                let nested = Nested { shape: &tensor.shape, elements: &tensor.elements };
+                self.node(level, format_args!("Literal: {nested}"), start)
+            }
+            ExprKind::Struct(values) => {
+                self.indent(level)?;
+                write!(self.out, "Struct Literal: ")?;
+                values.iter().try_for_each(|value| self.expr(level + 1, value))?;
+                self.node(level, format_args!(""), start)
+            }
+            ExprKind::Variable(name) => self.node(level, format_args!("var: {name}"), start),
+            ExprKind::Call { callee, arguments } => {
+                match callee.text {
+                    "print" => self.node(level, format_args!("Print ["), start)?,
+                    name => self.node(level, format_args!("Call '{name}' ["), start)?,
+                }
+                arguments.iter().try_for_each(|argument| self.expr(level + 1, argument))?;
+                self.line(level, format_args!("]"))
+            }
+            ExprKind::Fields { base, fields } => {
+                let operators = fields.iter().rev().map(|field| ('.', field.span.start));
+                let levels = self.operators(level, "BinOp", operators, base)?;
+                fields.iter().zip(levels).try_for_each(|(field, level)| {
+                    self.node(level, format_args!("var: {}", field.text), field.span.start)
+                })
+            }
+            ExprKind::Negation { signs, operand } => {
+                let operators = signs.iter().map(|sign| ('-', sign.start));
+                self.operators(level, "UnaryOp", operators, operand).map(drop)
+            }
+            ExprKind::Chain { first, rest } => {
+                let operators = rest.iter().rev().map(|o| (o.operator.symbol(), o.operand_start));
+                let levels = self.operators(level, "BinOp", operators, first)?;
+                rest.iter().zip(levels).try_for_each(|(o, level)| self.expr(level, &o.operand))
+            }
+        }
+    }
+
+    /// Lists operators from the outermost in, and then the operand of the innermost. Returns the
+    /// levels of their right operands, from the innermost out.
+    fn operators(
+        &mut self,
+        level: usize,
+        kind: &str,
+        operators: impl ExactSizeIterator<Item = (char, u32)>,
+        innermost: &Expr,
+    ) -> io::Result<Vec<usize>> {
+        let count = operators.len();
+        let step = usize::from(count <= LONGEST_INDENTED_CHAIN);
+        for (depth, (symbol, offset)) in operators.enumerate() {
+            self.node(level + depth * step, format_args!("{kind}: {symbol}"), offset)?;
+        }
+        let levels: Vec<_> = (0..count).rev().map(|depth| level + depth * step + 1).collect();
+        self.expr(levels[0], innermost)?;
+        Ok(levels)
+    }
+
+    fn node(&mut self, level: usize, text: fmt::Arguments, offset: u32) -> io::Result<()> {
+        let (file, at) = (self.source.name(), self.source.byte_position(offset));
+        self.line(level, format_args!("{text} @{file}:{}:{}", at.line, at.column))
+    }
+
+    fn line(&mut self, level: usize, text: fmt::Arguments) -> io::Result<()> {
+        self.indent(level)?;
+        writeln!(self.out, "{text}")
+    }
+
+    fn indent(&mut self, level: usize) -> io::Result<()> {
+        (0..level).try_for_each(|_| self.out.write_all(b"  "))
+    }
+}
+
+/// `<2, 1>[ <1>[ 1.000000e+00], <1>[ 2.000000e+00]]`
+struct Nested<'a> {
+    shape: &'a [u64],
+    elements: &'a [f64],
+}
+
+impl Display for Nested<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Some((&extent, shape)) = self.shape.split_first() else {
+            return Scientific(self.elements[0]).fmt(f);
+        };
+        let entries = self.elements.chunks(self.elements.len() / extent as usize);
+        let entries = entries.map(|elements| Nested { shape, elements });
+        write!(f, "<{}>[ {}]", self.shape.iter().format(", "), entries.format(", "))
+    }
+}
+
+/// C's `%e`, as LLVM's streams print it.
+struct Scientific(f64);
+
+impl Display for Scientific {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let text = format!("{:.6e}", self.0);
+        match text.split_once('e') {
+            Some((digits, exponent)) => match exponent.strip_prefix('-') {
+                Some(magnitude) => write!(f, "{digits}e-{magnitude:0>2}"),
+                None => write!(f, "{digits}e+{exponent:0>2}"),
+            },
+            None => f.write_str(&text.to_uppercase()),
+        }
+    }
+}

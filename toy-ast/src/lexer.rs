@@ -1,0 +1,139 @@
+//! Text to tokens. Reports stray characters and malformed numbers, and enforces the nesting limit.
+
+use std::rc::Rc;
+
+use logos::Logos;
+use toy_source::{Diagnostic, Problems, Span, ascii_lookalike, limits, stray_character};
+
+use crate::literal;
+use crate::token::{Token, Tokens};
+
+/// Fails only on nesting that the parser could not survive. Other errors go to `problems`.
+pub fn lex<'s>(text: &'s str, problems: &mut Problems) -> Result<Tokens<'s>, Diagnostic> {
+    let mut tokens = Tokens { text, kinds: Vec::new(), spans: Vec::new(), tensors: Vec::new() };
+    let mut lexer = Lexer::new(text, problems);
+    let mut depth = 0usize;
+    loop {
+        let (mut token, start) = (lexer.token, lexer.span);
+        match token {
+            Token::OpenParen | Token::OpenBrace => depth += 1,
+            Token::CloseParen | Token::CloseBrace => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > limits::NESTING {
+            return Err(limits::nesting_exceeded(start));
+        }
+        if token != Token::OpenBracket {
+            lexer.advance();
+        } else if let Some(tensor) = literal::scan(&mut lexer) {
+            tokens.tensors.push((tokens.kinds.len(), Rc::new(tensor)));
+            token = Token::Tensor;
+        } else {
+            token = Token::Invalid;
+        }
+        tokens.kinds.push(token);
+        tokens.spans.push(start.to(lexer.previous));
+        if token == Token::End {
+            return Ok(tokens);
+        }
+    }
+}
+
+/// A cursor over the tokens of a text.
+pub struct Lexer<'s, 'p> {
+    pub token: Token,
+    pub span: Span,
+    /// The value of `token`, if it is a number.
+    pub number: f64,
+    pub previous: Span,
+    pub problems: &'p mut Problems,
+    inner: logos::Lexer<'s, Token>,
+    /// One stray character is reported for each line: the rest are the same mistake.
+    quiet_until: usize,
+}
+
+impl<'s, 'p> Lexer<'s, 'p> {
+    fn new(text: &'s str, problems: &'p mut Problems) -> Self {
+        let mut lexer = Lexer {
+            token: Token::End,
+            span: Span::default(),
+            number: 0.0,
+            previous: Span::default(),
+            problems,
+            inner: Token::lexer(text),
+            quiet_until: 0,
+        };
+        lexer.advance();
+        lexer
+    }
+
+    pub fn advance(&mut self) {
+        self.previous = self.span;
+        self.token = loop {
+            match self.inner.next() {
+                // The end is placed after the last token, where something is missing.
+                None => {
+                    (self.token, self.span) = (Token::End, self.previous.after());
+                    return;
+                }
+                Some(Ok(Token::Number)) => break self.read_number(),
+                Some(Ok(token)) => break token,
+                Some(Err(())) => match self.report_stray() {
+                    Some(token) => break token,
+                    None => continue,
+                },
+            }
+        };
+        self.span = self.inner.span().into();
+    }
+
+    pub fn spelling(&self) -> &'s str {
+        self.inner.slice()
+    }
+
+    fn read_number(&mut self) -> Token {
+        let text = self.inner.slice();
+        let Ok(number) = text.parse() else {
+            let is_shape = text.split('x').all(|part| part.parse::<u64>().is_ok_and(|n| n > 0));
+            let help = match is_shape {
+                true => format!("a shape is written `<{}>`", text.replace('x', ", ")),
+                false => "numbers look like `42`, `0.5` or `1e-3`".to_owned(),
+            };
+            let message = format!("`{text}` is not a number");
+            self.problems.push(Diagnostic::error(self.inner.span().into(), message).help(help));
+            return Token::Invalid;
+        };
+        self.number = number;
+        Token::Number
+    }
+
+    /// Returns the token to go on with, which is the one that was meant if that is plain.
+    #[cold]
+    fn report_stray(&mut self) -> Option<Token> {
+        let offset = self.inner.span().start;
+        let rest = &self.inner.source()[offset..];
+        let character = rest.chars().next()?;
+        let line_length = || rest.find('\n').unwrap_or(rest.len());
+        if rest.starts_with("//") {
+            let error = Diagnostic::error((offset..offset + 2).into(), "unexpected `//`");
+            self.problems.push(error.help("comments start with `#`"));
+            self.inner.bump(line_length() - self.inner.span().len());
+            return None;
+        }
+        if offset >= self.quiet_until {
+            self.quiet_until = offset + line_length();
+            let help = match ascii_lookalike(character).unwrap_or(character) {
+                '/' | '@' | '%' | '^' => Some("the operators are `+`, `-` and `*`"),
+                '"' | '\'' => Some("Toy has no strings: values are numbers, tensors and structs"),
+                _ => None,
+            };
+            self.problems.push(stray_character(character, offset).maybe_help(help));
+        }
+        match ascii_lookalike(character) {
+            Some(ascii) => Token::lexer(ascii.encode_utf8(&mut [0; 4]))
+                .next()
+                .map(|token| token.unwrap_or(Token::Invalid)),
+            None => Some(Token::Invalid),
+        }
+    }
+}

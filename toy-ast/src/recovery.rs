@@ -1,0 +1,69 @@
+//! Where the parser picks up again after a mistake.
+
+use chumsky::prelude::*;
+
+use crate::ast::{Item, Statement};
+use crate::parser::Rule;
+use crate::syntax_error::SyntaxError;
+use crate::token::{Token, Tokens};
+
+/// Skips to the next `def` or `struct`.
+pub fn skip_item<'t, 's: 't>() -> impl Rule<'t, Item<'s>> {
+    let rest = any().filter(|token: &Token| !token.is_top_level()).repeated();
+    any().filter(|&token| token != Token::End).then(rest).map(|_| Item::Broken)
+}
+
+/// Skips one statement, as far as can be told where it ends.
+pub fn skip_statement<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Statement<'s>> {
+    custom(move |input| {
+        let start: usize = *input.cursor().inner();
+        let skipped = start..statement_end(tokens, start);
+        if skipped.is_empty() {
+            return Err(SyntaxError::at(start));
+        }
+        skipped.clone().for_each(|_| input.skip());
+        let names = skipped.filter(|&index| tokens.kinds[index] == Token::Name);
+        Ok(Statement::Broken(names.map(|index| tokens.name(index)).collect()))
+    })
+}
+
+fn statement_end(tokens: &Tokens, start: usize) -> usize {
+    let mut open_literals = 0;
+    // Toy has no blocks inside a function, but people try `if (a) { ... }`.
+    let mut open_blocks = 0;
+    let mut index = start;
+    loop {
+        let follows_value = index > start && ends_value(tokens.kinds[index - 1]);
+        let outside_blocks = open_blocks == 0;
+        match tokens.kinds[index] {
+            // As in `var def = 1;`, which does not start a function.
+            Token::Def | Token::Struct if !starts_item(tokens, index) => {}
+            token if token.is_top_level() => return index,
+            Token::Semicolon if outside_blocks => return index + 1,
+            Token::Var | Token::Return | Token::Name
+                if outside_blocks && follows_value && tokens.starts_line(index) =>
+            {
+                return index;
+            }
+            Token::OpenBrace if follows_value || index == start => open_blocks += 1,
+            Token::OpenBrace => open_literals += 1,
+            Token::CloseBrace if open_literals > 0 => open_literals -= 1,
+            // As in `Pair p = 1, 2};`, which does not end the function.
+            Token::CloseBrace if index > start && tokens.kinds[index + 1] == Token::Semicolon => {}
+            Token::CloseBrace if outside_blocks => return index,
+            Token::CloseBrace if open_blocks == 1 => return index + 1,
+            Token::CloseBrace => open_blocks -= 1,
+            _ => {}
+        }
+        index += 1;
+    }
+}
+
+fn starts_item(tokens: &Tokens, keyword: usize) -> bool {
+    tokens.kinds[keyword + 1] == Token::Name
+}
+
+fn ends_value(token: Token) -> bool {
+    use Token::{CloseBrace, CloseParen, Invalid, Name, Number, Tensor};
+    matches!(token, Name | Number | Tensor | CloseParen | CloseBrace | Invalid)
+}

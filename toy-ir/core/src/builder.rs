@@ -1,0 +1,115 @@
+//! Making operations.
+
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+
+use crate::{Attribute, Block, Entries, Ir, Location, Op, OpDef, Region, Type, Value};
+
+/// All that goes into an op.
+pub struct NewOp {
+    pub(crate) def: &'static OpDef,
+    pub(crate) operands: SmallVec<[Value; 4]>,
+    pub(crate) results: SmallVec<[Type; 4]>,
+    pub(crate) properties: Entries,
+    pub(crate) attributes: Entries,
+    pub(crate) regions: SmallVec<[Region; 4]>,
+    pub(crate) successors: SmallVec<[Block; 4]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Start(Block),
+    End(Block),
+    Before(Op),
+    After(Op),
+}
+
+/// Inserts ops one after another, giving them one location. It dereferences to the [`Ir`].
+pub struct Builder<'ir> {
+    pub ir: &'ir mut Ir,
+    pub place: Place,
+    pub location: Location,
+}
+
+impl NewOp {
+    pub fn new(def: &'static OpDef) -> NewOp {
+        let (operands, results, properties, attributes, regions, successors) = Default::default();
+        NewOp { def, operands, results, properties, attributes, regions, successors }
+    }
+
+    pub fn operands(mut self, operands: impl IntoIterator<Item = Value>) -> NewOp {
+        self.operands.extend(operands);
+        self
+    }
+
+    pub fn result(self, ty: Type) -> NewOp {
+        self.results([ty])
+    }
+
+    pub fn results(mut self, types: impl IntoIterator<Item = Type>) -> NewOp {
+        self.results.extend(types);
+        self
+    }
+
+    pub fn property(mut self, name: &'static str, value: Attribute) -> NewOp {
+        self.properties.push((name.into(), value));
+        self
+    }
+
+    pub fn region(mut self, region: Region) -> NewOp {
+        self.regions.push(region);
+        self
+    }
+
+    pub fn successors(mut self, blocks: impl IntoIterator<Item = Block>) -> NewOp {
+        self.successors.extend(blocks);
+        self
+    }
+}
+
+impl<'ir> Builder<'ir> {
+    pub fn new(ir: &'ir mut Ir, place: Place, location: Location) -> Self {
+        Builder { ir, place, location }
+    }
+
+    /// For making the ops that replace `op`.
+    pub fn before(ir: &'ir mut Ir, op: Op) -> Self {
+        let location = ir.location(op);
+        Builder { ir, place: Place::Before(op), location }
+    }
+
+    /// A builder for another place, with this one's location.
+    pub fn at(&mut self, place: Place) -> Builder<'_> {
+        Builder { ir: self.ir, place, location: self.location }
+    }
+
+    pub fn insert(&mut self, new: NewOp) -> Op {
+        let op = self.ir.new_op(new, self.location);
+        self.ir.move_op(op, self.place);
+        if let Place::Start(_) | Place::After(_) = self.place {
+            self.place = Place::After(op);
+        }
+        op
+    }
+
+    /// Inserts an op and gives its result.
+    pub fn value(&mut self, new: NewOp) -> Value {
+        let op = self.insert(new);
+        self.ir.result(op)
+    }
+}
+
+impl Deref for Builder<'_> {
+    type Target = Ir;
+
+    fn deref(&self) -> &Ir {
+        self.ir
+    }
+}
+
+impl DerefMut for Builder<'_> {
+    fn deref_mut(&mut self) -> &mut Ir {
+        self.ir
+    }
+}

@@ -1,0 +1,196 @@
+//! Attributes: the constant data on operations. They are interned, like types.
+
+use std::borrow::Cow;
+
+use cranelift_entity::entity_impl;
+use smallvec::SmallVec;
+
+use crate::{Ir, Parametric, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Attribute(u32);
+entity_impl!(Attribute, "attribute");
+
+/// The numbers of a dense constant, shared by all shapes that they are given.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Elements(u32);
+entity_impl!(Elements, "elements");
+
+pub type Entries = Vec<(Cow<'static, str>, Attribute)>;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum AttributeData {
+    Unit,
+    Integer {
+        value: i64,
+        ty: Type,
+    },
+    /// An f64, compared by its bits so that `-0.0` is not `0.0`.
+    Float {
+        bits: u64,
+    },
+    String(Box<str>),
+    Symbol(Box<str>),
+    Type(Type),
+    Array(Vec<Attribute>),
+    /// Sorted by name.
+    Dictionary(Entries),
+    /// A ranked tensor of f64.
+    Dense {
+        ty: Type,
+        elements: Elements,
+    },
+    AffineMap(AffineMap),
+    Dialect(Parametric),
+    /// Any other attribute, as it was written.
+    Opaque(Box<str>),
+}
+
+/// An affine map without arithmetic, such as `(d0, d1) -> (d1, 0)`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct AffineMap {
+    pub dimensions: usize,
+    pub results: SmallVec<[Subscript<usize>; 2]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Subscript<V> {
+    Variable(V),
+    Constant(i64),
+}
+
+pub(super) const PREDEFINED: [AttributeData; 2] =
+    [AttributeData::Dictionary(Vec::new()), AttributeData::Unit];
+
+impl Attribute {
+    pub const EMPTY_DICTIONARY: Attribute = Attribute(0);
+    pub const UNIT: Attribute = Attribute(1);
+}
+
+impl<V> Subscript<V> {
+    pub fn map<W>(self, convert: impl FnOnce(V) -> W) -> Subscript<W> {
+        match self {
+            Subscript::Variable(variable) => Subscript::Variable(convert(variable)),
+            Subscript::Constant(constant) => Subscript::Constant(constant),
+        }
+    }
+}
+
+impl Ir {
+    pub fn intern_attribute(&mut self, data: AttributeData) -> Attribute {
+        self.attributes.intern(data)
+    }
+
+    pub fn attribute_data(&self, attribute: Attribute) -> &AttributeData {
+        self.attributes.get(attribute)
+    }
+
+    pub fn integer_attribute(&mut self, value: i64, ty: Type) -> Attribute {
+        self.intern_attribute(AttributeData::Integer { value, ty })
+    }
+
+    pub fn float_attribute(&mut self, value: f64) -> Attribute {
+        self.intern_attribute(AttributeData::Float { bits: value.to_bits() })
+    }
+
+    pub fn string_attribute(&mut self, text: &str) -> Attribute {
+        self.intern_attribute(AttributeData::String(text.into()))
+    }
+
+    pub fn symbol_attribute(&mut self, name: &str) -> Attribute {
+        self.intern_attribute(AttributeData::Symbol(name.into()))
+    }
+
+    pub fn type_attribute(&mut self, ty: Type) -> Attribute {
+        self.intern_attribute(AttributeData::Type(ty))
+    }
+
+    pub fn array_attribute(&mut self, items: Vec<Attribute>) -> Attribute {
+        self.intern_attribute(AttributeData::Array(items))
+    }
+
+    pub fn dictionary(&mut self, mut entries: Entries) -> Attribute {
+        if entries.is_empty() {
+            return Attribute::EMPTY_DICTIONARY;
+        }
+        entries.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
+        self.intern_attribute(AttributeData::Dictionary(entries))
+    }
+
+    /// Equal `numbers` are stored as one, a splat; and one number fills any shape.
+    pub fn dense_attribute(&mut self, ty: Type, numbers: &[f64]) -> Attribute {
+        let is_splat = numbers.windows(2).all(|pair| pair[0].to_bits() == pair[1].to_bits());
+        let kept = numbers.iter().take(if is_splat { 1 } else { usize::MAX });
+        let elements = self.elements.intern(kept.map(|number| number.to_bits()).collect());
+        self.intern_attribute(AttributeData::Dense { ty, elements })
+    }
+
+    /// In row-major order, or just one for a splat.
+    pub fn numbers(&self, elements: Elements) -> impl ExactSizeIterator<Item = f64> + Clone + '_ {
+        self.elements.get(elements).iter().map(|&bits| f64::from_bits(bits))
+    }
+
+    pub fn as_dense(&self, attribute: Attribute) -> Option<(Type, Elements)> {
+        match *self.attribute_data(attribute) {
+            AttributeData::Dense { ty, elements } => Some((ty, elements)),
+            _ => None,
+        }
+    }
+
+    pub fn as_integer(&self, attribute: Attribute) -> Option<i64> {
+        match *self.attribute_data(attribute) {
+            AttributeData::Integer { value, .. } => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The text of a string, or the name in a symbol reference.
+    pub fn as_text(&self, attribute: Attribute) -> Option<&str> {
+        match self.attribute_data(attribute) {
+            AttributeData::String(text) | AttributeData::Symbol(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_type(&self, attribute: Attribute) -> Option<Type> {
+        match *self.attribute_data(attribute) {
+            AttributeData::Type(ty) => Some(ty),
+            _ => None,
+        }
+    }
+
+    pub fn as_array(&self, attribute: Attribute) -> Option<&[Attribute]> {
+        match self.attribute_data(attribute) {
+            AttributeData::Array(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn as_affine_map(&self, attribute: Attribute) -> Option<&AffineMap> {
+        match self.attribute_data(attribute) {
+            AttributeData::AffineMap(map) => Some(map),
+            _ => None,
+        }
+    }
+
+    /// The type of an attribute that is a value: a number or a tensor of them.
+    pub fn type_of_attribute(&self, attribute: Attribute) -> Option<Type> {
+        match *self.attribute_data(attribute) {
+            AttributeData::Integer { ty, .. } | AttributeData::Dense { ty, .. } => Some(ty),
+            AttributeData::Float { .. } => Some(Type::F64),
+            _ => None,
+        }
+    }
+
+    /// Anything but a dictionary has none.
+    pub fn entries(&self, dictionary: Attribute) -> &[(Cow<'static, str>, Attribute)] {
+        match self.attribute_data(dictionary) {
+            AttributeData::Dictionary(entries) => entries,
+            _ => &[],
+        }
+    }
+
+    pub fn entry(&self, dictionary: Attribute, name: &str) -> Option<Attribute> {
+        self.entries(dictionary).iter().find(|(key, _)| key == name).map(|&(_, value)| value)
+    }
+}

@@ -1,0 +1,193 @@
+//! Blocks, which are doubly linked lists of ops, and regions, which are lists of blocks.
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityList, entity_impl};
+
+use super::value::{Origin, ValueData};
+use crate::{IdRange, Ir, Location, Op, Place, Type, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Block(u32);
+entity_impl!(Block, "block");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Region(u32);
+entity_impl!(Region, "region");
+
+pub(super) struct BlockData {
+    arguments: IdRange<Value>,
+    region: PackedOption<Region>,
+    first: PackedOption<Op>,
+    last: PackedOption<Op>,
+}
+
+#[derive(Default)]
+pub(super) struct RegionData {
+    blocks: EntityList<Block>,
+    pub owner: PackedOption<Op>,
+}
+
+/// An op's place in its block.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Links {
+    block: PackedOption<Block>,
+    previous: PackedOption<Op>,
+    next: PackedOption<Op>,
+}
+
+impl Ir {
+    pub fn new_region(&mut self) -> Region {
+        self.regions.push(RegionData::default())
+    }
+
+    /// A block that is in no region yet.
+    pub fn new_block(&mut self, arguments: impl IntoIterator<Item = (Type, Location)>) -> Block {
+        let arguments = self.new_arguments(self.blocks.next_key(), arguments);
+        let (region, first, last) = Default::default();
+        self.blocks.push(BlockData { arguments, region, first, last })
+    }
+
+    /// A region with one block.
+    pub fn new_body(&mut self, arguments: &[Type], location: Location) -> (Region, Block) {
+        let region = self.new_region();
+        let block = self.new_block(arguments.iter().map(|&ty| (ty, location)));
+        self.append_block(region, block);
+        (region, block)
+    }
+
+    /// For a block that was named in a branch before its header was read.
+    pub(crate) fn set_arguments(&mut self, block: Block, arguments: Vec<(Type, Location)>) {
+        self.blocks[block].arguments = self.new_arguments(block, arguments);
+    }
+
+    pub fn append_block(&mut self, region: Region, block: Block) {
+        self.blocks[block].region = region.into();
+        self.regions[region].blocks.push(block, &mut self.block_lists);
+    }
+
+    pub fn blocks(&self, region: Region) -> &[Block] {
+        self.regions[region].blocks.as_slice(&self.block_lists)
+    }
+
+    /// The first block of the first region.
+    pub fn body(&self, op: Op) -> Option<Block> {
+        self.blocks(*self.regions(op).first()?).first().copied()
+    }
+
+    pub fn arguments(&self, block: Block) -> IdRange<Value> {
+        self.blocks[block].arguments
+    }
+
+    pub fn argument_types(&self, block: Block) -> impl ExactSizeIterator<Item = Type> + '_ {
+        self.arguments(block).map(|argument| self.type_of(argument))
+    }
+
+    pub fn parent_region(&self, block: Block) -> Option<Region> {
+        self.blocks[block].region.expand()
+    }
+
+    pub fn block_owner(&self, block: Block) -> Option<Op> {
+        self.regions[self.parent_region(block)?].owner.expand()
+    }
+
+    /// `None` once the op is erased.
+    pub fn parent_block(&self, op: Op) -> Option<Block> {
+        self.ops[op].links.block.expand()
+    }
+
+    pub fn parent_op(&self, op: Op) -> Option<Op> {
+        self.block_owner(self.parent_block(op)?)
+    }
+
+    pub fn first_op(&self, block: Block) -> Option<Op> {
+        self.blocks[block].first.expand()
+    }
+
+    pub fn last_op(&self, block: Block) -> Option<Op> {
+        self.blocks[block].last.expand()
+    }
+
+    pub fn next_op(&self, op: Op) -> Option<Op> {
+        self.ops[op].links.next.expand()
+    }
+
+    pub fn previous_op(&self, op: Op) -> Option<Op> {
+        self.ops[op].links.previous.expand()
+    }
+
+    pub fn ops(&self, block: Block) -> impl Iterator<Item = Op> + '_ {
+        std::iter::successors(self.first_op(block), |&op| self.next_op(op))
+    }
+
+    /// The ops of the [`body`](Self::body), if there is one.
+    pub fn body_ops(&self, op: Op) -> impl Iterator<Item = Op> + '_ {
+        self.body(op).into_iter().flat_map(|body| self.ops(body))
+    }
+
+    /// The blocks of all the regions of `op`.
+    pub fn nested_blocks(&self, op: Op) -> impl DoubleEndedIterator<Item = Block> + '_ {
+        self.regions(op).iter().flat_map(|&region| self.blocks(region)).copied()
+    }
+
+    /// `root` and all ops inside it, in the order of the text.
+    pub fn walk(&self, root: Op) -> impl Iterator<Item = Op> + '_ {
+        let mut pending: smallvec::SmallVec<[Op; 8]> = smallvec::smallvec![root];
+        std::iter::from_fn(move || {
+            let op = pending.pop()?;
+            pending.extend(self.next_op(op).filter(|_| op != root));
+            if !self.regions(op).is_empty() {
+                pending.extend(self.nested_blocks(op).rev().filter_map(|b| self.first_op(b)));
+            }
+            Some(op)
+        })
+    }
+
+    /// Puts `op` at `place`, taking it from where it was.
+    pub fn move_op(&mut self, op: Op, place: Place) {
+        if place == Place::Before(op) {
+            return;
+        }
+        self.detach(op);
+        let (block, previous, next) = match place {
+            Place::Start(block) => (block, None, self.first_op(block)),
+            Place::End(block) => (block, self.last_op(block), None),
+            Place::Before(next) => (self.block_of(next), self.previous_op(next), Some(next)),
+            Place::After(before) => (self.block_of(before), Some(before), self.next_op(before)),
+        };
+        self.ops[op].links.block = block.into();
+        self.join(block, previous, Some(op));
+        self.join(block, Some(op), next);
+    }
+
+    pub(super) fn detach(&mut self, op: Op) {
+        let Links { block, previous, next } = std::mem::take(&mut self.ops[op].links);
+        if let Some(block) = block.expand() {
+            self.join(block, previous.expand(), next.expand());
+        }
+    }
+
+    /// Makes `right` follow `left`, where `None` is an end of the block.
+    fn join(&mut self, block: Block, left: Option<Op>, right: Option<Op>) {
+        match left {
+            Some(left) => self.ops[left].links.next = right.into(),
+            None => self.blocks[block].first = right.into(),
+        }
+        match right {
+            Some(right) => self.ops[right].links.previous = left.into(),
+            None => self.blocks[block].last = left.into(),
+        }
+    }
+
+    fn block_of(&self, neighbour: Op) -> Block {
+        self.parent_block(neighbour).expect("an op is placed beside one that is in a block")
+    }
+
+    fn new_arguments(
+        &mut self,
+        block: Block,
+        arguments: impl IntoIterator<Item = (Type, Location)>,
+    ) -> IdRange<Value> {
+        let data = |(ty, location)| ValueData::new(ty, Origin::Argument(block, location));
+        IdRange::push_all(&mut self.values, arguments.into_iter().map(data))
+    }
+}

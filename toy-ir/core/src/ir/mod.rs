@@ -1,0 +1,54 @@
+//! The data structures: one file for each concept, all stored in one [`Ir`].
+//!
+//! `Op`, `Value`, `Block` and the rest are 4-byte ids; `OpData` and the like are what they stand
+//! for. Ids are never reused, so a side table keyed by them stays valid while the IR changes.
+
+mod arena;
+mod attribute;
+mod block;
+mod location;
+mod op;
+mod types;
+mod value;
+
+pub use arena::IdRange;
+use arena::Interner;
+pub use attribute::{AffineMap, Attribute, AttributeData, Elements, Entries, Subscript};
+pub use block::{Block, Region};
+use cranelift_entity::{ListPool, PrimaryMap};
+pub use location::{Location, LocationData};
+pub use op::Op;
+pub use types::{Shape, Type, TypeData};
+pub use value::{Value, ValueMap};
+
+pub struct Ir {
+    ops: PrimaryMap<Op, op::OpData>,
+    blocks: PrimaryMap<Block, block::BlockData>,
+    regions: PrimaryMap<Region, block::RegionData>,
+    values: PrimaryMap<Value, value::ValueData>,
+    operands: PrimaryMap<value::Operand, value::OperandData>,
+    locations: PrimaryMap<Location, LocationData>,
+    block_lists: ListPool<Block>,
+    region_lists: ListPool<Region>,
+    types: Interner<Type, TypeData>,
+    attributes: Interner<Attribute, AttributeData>,
+    elements: Interner<Elements, Vec<u64>>,
+}
+
+impl Default for Ir {
+    fn default() -> Ir {
+        Ir {
+            ops: PrimaryMap::new(),
+            blocks: PrimaryMap::new(),
+            regions: PrimaryMap::new(),
+            values: PrimaryMap::new(),
+            operands: PrimaryMap::new(),
+            locations: PrimaryMap::from_iter([LocationData::Unknown]),
+            block_lists: ListPool::new(),
+            region_lists: ListPool::new(),
+            types: Interner::starting_with(types::PREDEFINED),
+            attributes: Interner::starting_with(attribute::PREDEFINED),
+            elements: Interner::starting_with([]),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Types, interned: two are equal exactly if their ids are.
+
+use cranelift_entity::entity_impl;
+use smallvec::SmallVec;
+
+use crate::{Ir, Parameter, Parametric, ParametricDef};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Type(u32);
+entity_impl!(Type, "type");
+
+pub type Shape = SmallVec<[u64; 4]>;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum TypeData {
+    F64,
+    Index,
+    Integer {
+        bits: u32,
+    },
+    /// Without a shape it is unranked: `tensor<*xf64>`.
+    Tensor {
+        shape: Option<Shape>,
+        element: Type,
+    },
+    MemRef {
+        shape: Shape,
+        element: Type,
+    },
+    Function {
+        inputs: Vec<Type>,
+        results: Vec<Type>,
+    },
+    Dialect(Parametric),
+    /// Any other type, as it was written.
+    Opaque(Box<str>),
+}
+
+pub(super) const PREDEFINED: [TypeData; 7] = [
+    TypeData::F64,
+    TypeData::Index,
+    TypeData::Integer { bits: 1 },
+    TypeData::Integer { bits: 8 },
+    TypeData::Integer { bits: 32 },
+    TypeData::Integer { bits: 64 },
+    TypeData::Tensor { shape: None, element: Type::F64 },
+];
+
+impl Type {
+    pub const F64: Type = Type(0);
+    pub const INDEX: Type = Type(1);
+    pub const I1: Type = Type(2);
+    pub const I8: Type = Type(3);
+    pub const I32: Type = Type(4);
+    pub const I64: Type = Type(5);
+    pub const UNRANKED_TENSOR: Type = Type(6);
+}
+
+impl Ir {
+    pub fn intern_type(&mut self, data: TypeData) -> Type {
+        self.types.intern(data)
+    }
+
+    pub fn type_data(&self, ty: Type) -> &TypeData {
+        self.types.get(ty)
+    }
+
+    pub fn tensor_type(&mut self, shape: &[u64]) -> Type {
+        self.intern_type(TypeData::Tensor { shape: Some(shape.into()), element: Type::F64 })
+    }
+
+    pub fn memref_type(&mut self, shape: &[u64], element: Type) -> Type {
+        self.intern_type(TypeData::MemRef { shape: shape.into(), element })
+    }
+
+    pub fn function_type(&mut self, inputs: Vec<Type>, results: Vec<Type>) -> Type {
+        self.intern_type(TypeData::Function { inputs, results })
+    }
+
+    pub fn dialect_type(
+        &mut self,
+        def: &'static ParametricDef,
+        parameters: Vec<Parameter>,
+    ) -> Type {
+        self.intern_type(TypeData::Dialect(Parametric { def, parameters }))
+    }
+
+    /// The parameters of `ty`, if `def` defines it.
+    pub fn type_parameters(&self, ty: Type, def: &ParametricDef) -> Option<&[Parameter]> {
+        match self.type_data(ty) {
+            TypeData::Dialect(parametric) => parametric.parameters_of(def),
+            _ => None,
+        }
+    }
+
+    /// The shape of a ranked tensor or a memref.
+    pub fn shape(&self, ty: Type) -> Option<&[u64]> {
+        match self.type_data(ty) {
+            TypeData::Tensor { shape, .. } => shape.as_deref(),
+            TypeData::MemRef { shape, .. } => Some(shape),
+            _ => None,
+        }
+    }
+
+    pub fn element_type(&self, ty: Type) -> Option<Type> {
+        match self.type_data(ty) {
+            TypeData::Tensor { element, .. } | TypeData::MemRef { element, .. } => Some(*element),
+            _ => None,
+        }
+    }
+
+    /// How many elements a ranked tensor or a memref has, unless that overflows.
+    pub fn element_count(&self, ty: Type) -> Option<u64> {
+        self.shape(ty)?.iter().try_fold(1u64, |count, &extent| count.checked_mul(extent))
+    }
+
+    /// The inputs and results of a function type.
+    pub fn signature(&self, ty: Type) -> Option<(&[Type], &[Type])> {
+        match self.type_data(ty) {
+            TypeData::Function { inputs, results } => Some((inputs, results)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Applies each op's patterns, then drops dead code and gathers the constants.
+//!
+//! One sweep is enough: a pattern looks only at an op and what feeds it, and all that has been
+//! simplified by the time the sweep gets there.
+
+use std::ops::Deref;
+
+use rustc_hash::FxHashMap;
+
+use super::cse::Computation;
+use super::{Pass, erase_dead_code};
+use crate::{Block, Builder, Ir, NewOp, Op, Place, Traits, Value};
+
+pub static CANONICALIZE: Pass = Pass {
+    name: "canonicalize",
+    title: "Canonicalizer",
+    run: |module| {
+        let body = module.body();
+        apply_patterns(&mut module.ir, body);
+        erase_dead_code(&mut module.ir, module.op);
+        for function in module.ir.ops(body).collect::<Vec<_>>() {
+            if let Some(entry) = module.ir.body(function) {
+                gather_constants(&mut module.ir, entry);
+            }
+        }
+        Ok(())
+    },
+};
+
+/// Replaces an op with something simpler, or returns `None` having changed nothing.
+pub type Pattern = fn(&mut Rewriter<'_>, Op) -> Option<Rewritten>;
+
+/// What a pattern may do. It dereferences to the [`Ir`], for looking.
+pub struct Rewriter<'ir>(&'ir mut Ir);
+
+/// Proof that a pattern replaced its op.
+pub struct Rewritten(());
+
+impl Rewriter<'_> {
+    pub fn replace(&mut self, op: Op, value: Value) -> Rewritten {
+        self.0.replace(op, value);
+        Rewritten(())
+    }
+
+    /// `make` may intern the types and attributes that the new op needs.
+    pub fn replace_with_new(&mut self, op: Op, make: impl FnOnce(&mut Ir) -> NewOp) -> Rewritten {
+        let new = make(self.0);
+        let value = Builder::before(self.0, op).value(new);
+        self.replace(op, value)
+    }
+}
+
+impl Deref for Rewriter<'_> {
+    type Target = Ir;
+
+    fn deref(&self) -> &Ir {
+        self.0
+    }
+}
+
+fn apply_patterns(ir: &mut Ir, block: Block) {
+    let mut done = None;
+    while let Some(op) = done.map_or(ir.first_op(block), |done| ir.next_op(done)) {
+        let mut patterns = ir.def(op).patterns.iter();
+        // After a rewrite, its replacement gets a turn.
+        if patterns.find_map(|pattern| pattern(&mut Rewriter(ir), op)).is_none() {
+            for inner in ir.nested_blocks(op).collect::<Vec<_>>() {
+                apply_patterns(ir, inner);
+            }
+            done = Some(op);
+        }
+    }
+}
+
+/// Moves the constants to the top of the block, one of each.
+fn gather_constants(ir: &mut Ir, block: Block) {
+    let mut gathered = FxHashMap::default();
+    let mut place = Place::Start(block);
+    for op in ir.ops(block).filter(|&op| ir.has(op, Traits::CONSTANT)).collect::<Vec<_>>() {
+        let Some(computation) = Computation::of(ir, op) else { continue };
+        let first = *gathered.entry(computation).or_insert(op);
+        if first == op {
+            ir.move_op(op, place);
+            place = Place::After(op);
+        } else {
+            ir.replace(op, ir.result(first));
+        }
+    }
+}

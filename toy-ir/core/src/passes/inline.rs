@@ -1,0 +1,111 @@
+//! Replaces calls with the bodies of their callees, and drops the private functions left unused.
+//!
+//! It works top-down with its own stack, so each op of the result is made once, however deep the
+//! calls go.
+
+use rustc_hash::FxHashSet;
+use toy_source::Problems;
+
+use super::Pass;
+use crate::builtin::Module;
+use crate::{Builder, CallGraph, Ir, Location, LocationData, NewOp, Op, Traits, Value, ValueMap};
+
+pub static INLINE: Pass = Pass { name: "inline", title: "Inliner", run };
+
+fn run(module: &mut Module) -> Result<(), Problems> {
+    let graph = CallGraph::of(module)?;
+    let ir = &mut module.ir;
+    graph.check_inlined_size(ir)?;
+
+    let mut still_called = FxHashSet::default();
+    let mut inliner = Inliner { graph: &graph, values: ValueMap::default() };
+    // Callers come first, so a function is copied before it is changed or erased.
+    for &function in graph.callees_first().iter().rev() {
+        let is_called = ir.symbol_name(function).is_some_and(|name| still_called.contains(name));
+        if CallGraph::is_dropped_once_inlined(ir, function) && !is_called {
+            ir.erase(function);
+            continue;
+        }
+        if ir.has(function, Traits::INLINABLE) {
+            let calls = ir.body_ops(function).filter(|&op| graph.callee(ir, op).is_some());
+            for call in calls.collect::<Vec<_>>() {
+                inliner.expand(ir, call);
+            }
+        }
+        // A call inside an op that we know nothing of has to stay.
+        let called = ir.walk(function).filter_map(|op| ir.used_symbol(op));
+        still_called.extend(called.map(str::to_owned));
+    }
+    Ok(())
+}
+
+struct Inliner<'a> {
+    graph: &'a CallGraph,
+    /// Without recursion no function is on the stack twice, so all frames can share one map.
+    values: ValueMap,
+}
+
+/// A call that is being expanded.
+struct Frame {
+    call: Op,
+    /// The location of the call, with those of the calls around it.
+    site: Location,
+    next: Option<Op>,
+}
+
+impl Inliner<'_> {
+    fn expand(&mut self, ir: &mut Ir, root: Op) {
+        let arguments: Vec<Value> = ir.operands(root).collect();
+        let mut builder = Builder::before(ir, root);
+        let mut stack = vec![self.enter(&mut builder, root, &arguments)];
+        while let Some(frame) = stack.last_mut() {
+            let op = frame.next.expect("a verified function ends in a terminator");
+            frame.next = builder.next_op(op);
+            if builder.has(op, Traits::TERMINATOR) {
+                builder.location = frame.site;
+                self.leave(&mut builder, frame.call, op);
+                stack.pop();
+                continue;
+            }
+            let site = LocationData::CallSite { callee: builder.location(op), caller: frame.site };
+            builder.location = builder.new_location(site);
+            if self.graph.callee(&builder, op).is_some() {
+                let arguments: Vec<_> = builder.operands(op).map(|a| self.values.get(a)).collect();
+                stack.push(self.enter(&mut builder, op, &arguments));
+            } else {
+                builder.ir.copy_op(op, builder.place, builder.location, &mut self.values);
+            }
+        }
+        for result in ir.results(root) {
+            ir.replace_uses(result, self.values.get(result));
+        }
+        ir.erase(root);
+    }
+
+    fn enter(&mut self, builder: &mut Builder, call: Op, arguments: &[Value]) -> Frame {
+        let body = self.graph.callee(builder, call).and_then(|callee| builder.body(callee));
+        let body = body.expect("a verified call has a callee with a body");
+        for (parameter, &argument) in builder.arguments(body).zip(arguments) {
+            self.bind(builder, call, parameter, argument);
+        }
+        Frame { call, site: builder.location, next: builder.first_op(body) }
+    }
+
+    fn leave(&mut self, builder: &mut Builder, call: Op, terminator: Op) {
+        for (index, result) in builder.results(call).enumerate() {
+            let returned = self.values.get(builder.operand(terminator, index));
+            self.bind(builder, call, result, returned);
+        }
+    }
+
+    /// Lets `actual` stand for `formal`, cast to its type if need be.
+    fn bind(&mut self, builder: &mut Builder, call: Op, formal: Value, mut actual: Value) {
+        let ty = builder.type_of(formal);
+        if let Some(cast) = builder.def(call).inline_with_cast
+            && builder.type_of(actual) != ty
+        {
+            actual = builder.value(NewOp::new(cast).operands([actual]).result(ty));
+        }
+        self.values.insert(formal, actual);
+    }
+}

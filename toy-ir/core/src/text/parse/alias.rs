@@ -1,0 +1,124 @@
+//! `#name = ...` and `!name = ...`. A use stands for the definition, so it counts towards the
+//! limits as if it were written out.
+
+use rustc_hash::FxHashMap;
+use toy_source::wording::{did_you_mean, grouped};
+use toy_source::{Diagnostic, Span, limits};
+
+use super::{Parsed, Parser};
+use crate::text::is_identifier_part;
+use crate::{Attribute, Type};
+
+#[derive(Default)]
+pub(super) struct Aliases<'s> {
+    by_name: FxHashMap<&'s str, Alias>,
+    /// As written, in order.
+    definitions: Vec<&'s str>,
+    /// Whether something kept as text mentions an alias.
+    are_needed: bool,
+    /// The size of the definition being read, so far.
+    size: Size,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Aliased {
+    Type(Type),
+    Attribute(Attribute),
+    /// Its text, as a string attribute.
+    Location(Attribute),
+}
+
+#[derive(Clone, Copy)]
+struct Alias {
+    value: Aliased,
+    span: Span,
+    size: Size,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Size {
+    depth: usize,
+    bytes: usize,
+}
+
+impl Aliases<'_> {
+    pub fn note_depth(&mut self, depth: usize) {
+        self.size.depth = self.size.depth.max(depth);
+    }
+
+    pub fn needed_definitions(&self) -> String {
+        let needed = self.definitions.iter().filter(|_| self.are_needed);
+        needed.flat_map(|definition| [definition, "\n"]).collect()
+    }
+}
+
+impl<'s> Parser<'_, 's> {
+    pub(super) fn alias_definition(&mut self) -> Parsed<()> {
+        let start = self.position;
+        let name = self.sigil_name(self.peek(), "an operation")?;
+        let span = self.since(start);
+        if let Some(first) = self.aliases.by_name.get(name) {
+            return Err(Diagnostic::redefinition("alias", name, span, first.span));
+        }
+        self.expect("=")?;
+        self.aliases.size = Size::default();
+        let value = match name.starts_with('!') {
+            true => Aliased::Type(self.ty()?),
+            false if self.at("loc") => Aliased::Location(self.location_text()?),
+            false => Aliased::Attribute(self.attribute()?),
+        };
+        let definition = self.text_since(start);
+        let size = Size { bytes: self.aliases.size.bytes + definition.len(), ..self.aliases.size };
+        self.aliases.by_name.insert(name, Alias { value, span, size });
+        self.aliases.definitions.push(definition);
+        Ok(())
+    }
+
+    /// Reads a use of an alias, if one is next. Unlike a dialect's name it has no `.` or `<`.
+    pub(super) fn alias_use(&mut self, sigil: u8) -> Parsed<Option<Aliased>> {
+        if self.peek() != sigil {
+            return Ok(None);
+        }
+        let start = self.position;
+        let name = self.sigil_name(sigil, "a name")?;
+        if name.contains('.') || self.at("<") {
+            self.jump_to(start);
+            return Ok(None);
+        }
+        self.expand_alias(name, self.since(start)).map(Some)
+    }
+
+    pub(super) fn is_alias(&self, name: &str) -> bool {
+        self.aliases.by_name.contains_key(name)
+    }
+
+    pub(super) fn expand_alias(&mut self, name: &str, span: Span) -> Parsed<Aliased> {
+        let Some(&Alias { value, size, .. }) = self.aliases.by_name.get(name) else {
+            let near = did_you_mean(name, self.aliases.by_name.keys().copied());
+            return Err(
+                Diagnostic::error(span, format!("there is no alias `{name}`")).maybe_help(near)
+            );
+        };
+        if self.depth + size.depth > limits::NESTING {
+            return Err(limits::nesting_exceeded(span));
+        }
+        if size.bytes > limits::ALIAS_BYTES {
+            let limit = grouped(limits::ALIAS_BYTES as u64);
+            let message = format!("`{name}` stands for more than the limit of {limit} bytes");
+            return Err(Diagnostic::error(span, message));
+        }
+        self.aliases.note_depth(self.depth + size.depth);
+        self.aliases.size.bytes += size.bytes;
+        Ok(value)
+    }
+
+    /// The text read since `start`, for a type or an attribute that is kept as written.
+    pub(super) fn kept_text(&mut self, start: usize) -> &'s str {
+        let text = self.text_since(start);
+        self.aliases.are_needed |= text.match_indices(['#', '!']).any(|(at, _)| {
+            let length = text[at + 1..].bytes().take_while(|&b| is_identifier_part(b) || b == b'-');
+            self.is_alias(&text[at..=at + length.count()])
+        });
+        text
+    }
+}

@@ -1,0 +1,147 @@
+//! Text to IR, by recursive descent straight over the characters: MLIR's tokens depend on where
+//! they stand, as in `2x3xf64`.
+//!
+//! After a mistake the parser picks up at the next op.
+
+mod alias;
+mod attribute;
+mod cursor;
+mod dense;
+mod location;
+mod op;
+mod op_name;
+mod partial;
+mod region;
+mod scope;
+mod types;
+
+use toy_source::{Diagnostic, Problems, Source, Span, limits};
+
+pub use self::op::Draft;
+pub use self::region::Argument;
+pub use self::scope::ValueName;
+use crate::builtin::{self, MODULE, Module};
+use crate::{Dialect, Ir, Location, OpDef};
+
+pub type Parsed<T> = Result<T, Diagnostic>;
+
+#[derive(Clone, Copy)]
+pub struct ParseOptions {
+    /// Besides the builtin one.
+    pub dialects: &'static [&'static Dialect],
+    pub allow_unregistered: bool,
+}
+
+/// The module has yet to be verified.
+pub fn parse_module(source: &Source, options: ParseOptions) -> Result<Module, Problems> {
+    let mut module = Module::default();
+    let body = module.body();
+    let mut parser = Parser::new(&mut module.ir, source.text(), options);
+    let metadata = parser.top_level(body);
+    let aliases = parser.aliases.needed_definitions();
+    let Parser { problems, partial_ops, .. } = parser;
+    problems.into_result()?;
+    partial_ops.settle(&mut module.ir);
+
+    // Like MLIR, wrap the file in a module unless it is one.
+    let only_op = module.ir.first_op(body).filter(|&op| module.ir.next_op(op).is_none());
+    if let Some(op) = only_op.filter(|&op| module.ir.is(op, &MODULE)) {
+        module.op = op;
+    }
+    Ok(Module { aliases, metadata, ..module })
+}
+
+pub struct Parser<'a, 's> {
+    pub ir: &'a mut Ir,
+    options: ParseOptions,
+    problems: Problems,
+    text: &'s str,
+    /// The start of the next token: spaces and comments are skipped eagerly.
+    position: usize,
+    previous_end: usize,
+    depth: usize,
+    default_dialect: Option<&'static str>,
+    ops: rustc_hash::FxHashMap<&'static str, &'static OpDef>,
+    scope: scope::Scope<'s>,
+    labels: region::Labels<'s>,
+    aliases: alias::Aliases<'s>,
+    /// `loc(#name)` may come before the alias is defined.
+    deferred_locations: Vec<(Location, &'s str, Span)>,
+    partial_ops: partial::PartialOps,
+    last_error: Option<Span>,
+}
+
+impl<'a, 's> Parser<'a, 's> {
+    fn new(ir: &'a mut Ir, text: &'s str, options: ParseOptions) -> Self {
+        let dialects = options.dialects.iter().copied().chain([&builtin::DIALECT]);
+        let mut parser = Parser {
+            ir,
+            options,
+            problems: Problems::default(),
+            text,
+            position: 0,
+            previous_end: 0,
+            depth: 0,
+            default_dialect: None,
+            ops: dialects.flat_map(|dialect| dialect.ops).map(|&def| (def.name, def)).collect(),
+            scope: scope::Scope::default(),
+            labels: region::Labels::default(),
+            aliases: alias::Aliases::default(),
+            deferred_locations: Vec::new(),
+            partial_ops: partial::PartialOps::default(),
+            last_error: None,
+        };
+        parser.advance(0);
+        parser
+    }
+
+    /// Returns the metadata section.
+    fn top_level(&mut self, body: crate::Block) -> String {
+        let mut metadata = String::new();
+        while !self.at_end() && !self.problems.is_full() {
+            self.recovering(|parser| match parser.peek() {
+                b'#' | b'!' => parser.alias_definition(),
+                b'{' if parser.at("{-#") => {
+                    metadata += &format!("\n{}\n", parser.balanced()?);
+                    Ok(())
+                }
+                _ => parser.operation(body),
+            });
+        }
+        self.report_undefined_values();
+        self.report_undefined_labels();
+        self.resolve_deferred_locations();
+        metadata
+    }
+
+    /// Runs `parse`. If it fails, reports why and skips what it was reading.
+    fn recovering(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<()>) {
+        let start = self.position;
+        if let Err(error) = parse(self) {
+            // When the file ends early, each open region fails at the same place.
+            if self.last_error.replace(error.span) != Some(error.span) {
+                self.problems.push(error);
+            }
+            self.skip_statement(start);
+            self.excuse_definitions(&self.text[start..self.position]);
+        }
+    }
+
+    /// Runs `parse` one level deeper. Every recursion of the parser goes through here.
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth == limits::NESTING {
+            return Err(limits::nesting_exceeded(self.here()));
+        }
+        self.depth += 1;
+        self.aliases.note_depth(self.depth);
+        let result = parse(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn dialect(&self, qualified_name: &str) -> Option<&'static Dialect> {
+        let name = qualified_name.split('.').next()?;
+        let mut dialects = self.options.dialects.iter().copied().chain([&builtin::DIALECT]);
+        dialects.find(|dialect| dialect.name == name)
+    }
+}

@@ -1,0 +1,246 @@
+//! Operations, in the generic form and by their [`Syntax`](crate::text::Syntax).
+
+use smallvec::SmallVec;
+use toy_source::wording::counted;
+use toy_source::{Diagnostic, Span};
+
+use super::{Parsed, Parser, ValueName};
+use crate::builtin::UNREGISTERED;
+use crate::text::Piece;
+use crate::{Attribute, Block, NewOp, Op, OpDef, Place, Region, Type};
+
+/// An op that is being read. Its operands are resolved at the end, when their types are known.
+pub struct Draft {
+    pub operands: SmallVec<[ValueName; 4]>,
+    pub operand_types: SmallVec<[Type; 4]>,
+    /// The op's name.
+    pub span: Span,
+    new: NewOp,
+}
+
+impl Draft {
+    pub fn def(&self) -> &'static OpDef {
+        self.new.def
+    }
+
+    /// Adds a property or an attribute, as the op's definition has it.
+    pub fn set(&mut self, name: &'static str, value: Attribute) {
+        self.new.attributes.push((name.into(), value));
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.new.attributes.iter().any(|(key, _)| key == name)
+    }
+
+    pub fn add_result(&mut self, ty: Type) {
+        self.new.results.push(ty);
+    }
+
+    pub fn add_region(&mut self, region: Region) {
+        self.new.regions.push(region);
+    }
+
+    pub fn add_successor(&mut self, block: Block) {
+        self.new.successors.push(block);
+    }
+
+    /// Gives the operands that have no type yet this one.
+    pub fn type_other_operands(&mut self, ty: Type) {
+        self.operand_types.resize(self.operands.len().max(self.operand_types.len()), ty);
+    }
+
+    /// Moves the attributes that the definition declares to the properties.
+    fn sort_annotations(&mut self) -> Parsed<()> {
+        let NewOp { def, properties, attributes, .. } = &mut self.new;
+        properties.extend(attributes.extract_if(.., |(name, _)| def.property(name).is_some()));
+        for entries in [properties, attributes] {
+            entries.sort_by(|a, b| a.0.cmp(&b.0));
+            if let Some(pair) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+                let message = format!("the `{}` of this op is given twice", pair[0].0);
+                return Err(Diagnostic::error(self.span, message));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Parser<'_, '_> {
+    pub fn operand(&mut self, draft: &mut Draft) -> Parsed<()> {
+        draft.operands.push(self.value_name()?);
+        Ok(())
+    }
+
+    /// Any number, with commas between.
+    pub fn operands(&mut self, draft: &mut Draft) -> Parsed<()> {
+        if self.at("%") { self.separated(|parser| parser.operand(draft)).map(drop) } else { Ok(()) }
+    }
+
+    /// `%a, %b : T, U`
+    pub fn typed_operands(&mut self, draft: &mut Draft) -> Parsed<()> {
+        self.operands(draft)?;
+        self.expect(":")?;
+        draft.operand_types.extend(self.separated(Self::ty)?);
+        Ok(())
+    }
+
+    /// `(operand types) -> result types`
+    pub fn op_type(&mut self, draft: &mut Draft) -> Parsed<()> {
+        let (inputs, results) = self.function_type()?;
+        draft.operand_types.extend(inputs);
+        draft.new.results.extend(results);
+        Ok(())
+    }
+
+    /// A dictionary, if one is next.
+    pub fn attributes(&mut self, draft: &mut Draft) -> Parsed<()> {
+        if self.at("{") && !self.at("{-#") {
+            draft.new.attributes.extend(self.entries()?);
+        }
+        Ok(())
+    }
+
+    /// Where a bare `{` would open a region.
+    pub fn attributes_with_keyword(&mut self, draft: &mut Draft) -> Parsed<()> {
+        if self.eat("attributes") { self.attributes(draft) } else { Ok(()) }
+    }
+
+    pub(super) fn operation(&mut self, block: Block) -> Parsed<()> {
+        let mut names = Vec::new();
+        if self.at("%") {
+            names = self.separated(Self::result_group)?;
+            self.expect("=")?;
+        }
+        let op = if self.at("\"") { self.generic_op()? } else { self.custom_op()? };
+        self.ir.move_op(op, Place::End(block));
+
+        let mut results = self.ir.results(op);
+        let named = names.iter().map(|&(_, count)| count as usize).sum::<usize>();
+        if !names.is_empty() && named != results.len() {
+            let (name, results) = (self.ir.name(op), counted(results.len(), "result"));
+            let message =
+                format!("this `{name}` has {results}, but is given {}", counted(named, "name"));
+            return Err(self.ir.error(op, message));
+        }
+        names
+            .iter()
+            .try_for_each(|&(name, count)| self.define(name, (&mut results).take(count as usize)))
+    }
+
+    /// `%name` or `%name:count`
+    fn result_group(&mut self) -> Parsed<(Span, u32)> {
+        let name = self.value_name()?;
+        Ok((name.span, if self.eat(":") { self.integer()? } else { 1 }))
+    }
+
+    fn custom_op(&mut self) -> Parsed<Op> {
+        let span = self.here();
+        let (def, syntax) = self.custom_op_name()?;
+        let mut draft = new_draft(def, span);
+        syntax.iter().try_for_each(|&piece| self.piece(piece, &mut draft))?;
+        let op = self.finish(draft)?;
+        if self.dialect(def.name).is_some_and(|dialect| dialect.partial) {
+            self.partial_ops.custom.push(op);
+        }
+        Ok(op)
+    }
+
+    fn piece(&mut self, piece: Piece, draft: &mut Draft) -> Parsed<()> {
+        match piece {
+            Piece::Text(text) => self.expect(text)?,
+            Piece::Operand(_) => self.operand(draft)?,
+            Piece::OperandsFrom(_) => self.operands(draft)?,
+            Piece::TypedOperands if !self.at("%") => {}
+            Piece::TypedOperands => self.typed_operands(draft)?,
+            Piece::OperandType(_) => draft.operand_types.push(self.ty()?),
+            Piece::ImpliedOperandType(ty) => draft.operand_types.push(ty),
+            Piece::ResultType => draft.add_result(self.ty()?),
+            Piece::SharedType => {
+                let ty = self.ty()?;
+                draft.type_other_operands(ty);
+                draft.add_result(ty);
+            }
+            Piece::FunctionType => self.op_type(draft)?,
+            Piece::Property(name) => draft.set(name, self.attribute()?),
+            Piece::Integer(name) => {
+                let value = self.integer()?;
+                draft.set(name, self.ir.integer_attribute(value, Type::I64));
+            }
+            Piece::TypedValue(name) => self.typed_value(draft, name)?,
+            Piece::Attributes => self.attributes(draft)?,
+            Piece::Custom(directive) => (directive.parse)(self, draft)?,
+        }
+        Ok(())
+    }
+
+    fn typed_value(&mut self, draft: &mut Draft, name: &'static str) -> Parsed<()> {
+        let op = draft.def().name;
+        let at_value = self.at("dense") || matches!(self.peek(), b'-' | b'0'..=b'9');
+        if draft.has(name) && !at_value {
+            let message = format!("the `{name}` of `{op}` goes after the dictionary, not in it");
+            let help = format!("write `{op} dense<...> : tensor<...>`");
+            return Err(Diagnostic::error(draft.span, message).help(help));
+        }
+        if !at_value {
+            return Err(self.expected(&format!("the {name} of `{op}`")));
+        }
+        let start = self.position;
+        let value = self.attribute()?;
+        let Some(ty) = self.ir.type_of_attribute(value) else {
+            let message = format!("`{op}` is not supported with this type: numbers are f64");
+            return Err(Diagnostic::error(self.since(start), message));
+        };
+        draft.set(name, value);
+        draft.add_result(ty);
+        Ok(())
+    }
+
+    fn generic_op(&mut self) -> Parsed<Op> {
+        let start = self.position;
+        let name = self.string()?;
+        let span = self.since(start);
+        let def = self.generic_op_def(&name, span)?;
+        let mut draft = new_draft(def, span);
+
+        self.list("(", ")", |parser| parser.operand(&mut draft))?;
+        if self.at("[") {
+            draft.new.successors.extend(self.list("[", "]", Self::successor)?);
+        }
+        if self.eat("<") {
+            draft.new.properties = self.entries()?;
+            self.expect(">")?;
+        }
+        if self.at("(") {
+            self.list("(", ")", |parser| parser.region(&mut draft, None))?;
+        }
+        self.attributes(&mut draft)?;
+        self.expect(":")?;
+        self.op_type(&mut draft)?;
+
+        let op = self.finish(draft)?;
+        let is_partial = self.dialect(&name).is_some_and(|dialect| dialect.partial);
+        if *def == UNREGISTERED || is_partial {
+            self.ir.set_def(op, &UNREGISTERED, Some(&name));
+            self.partial_ops.generic.extend((*def != UNREGISTERED).then_some((op, def)));
+        }
+        Ok(op)
+    }
+
+    fn finish(&mut self, mut draft: Draft) -> Parsed<Op> {
+        if draft.operands.len() != draft.operand_types.len() {
+            let operands = counted(draft.operands.len(), "operand");
+            let types = counted(draft.operand_types.len(), "type");
+            let message = format!("this op has {operands}, but lists {types} for them");
+            return Err(Diagnostic::error(draft.span, message));
+        }
+        for (&name, &ty) in draft.operands.iter().zip(&draft.operand_types) {
+            draft.new.operands.push(self.resolve(name, ty)?);
+        }
+        draft.sort_annotations()?;
+        let location = self.trailing_location(draft.span)?;
+        Ok(self.ir.new_op(draft.new, location))
+    }
+}
+
+fn new_draft(def: &'static OpDef, span: Span) -> Draft {
+    Draft { operands: SmallVec::new(), operand_types: SmallVec::new(), span, new: NewOp::new(def) }
+}

@@ -1,0 +1,62 @@
+//! From the name of an op to its definition, or to an account of why there is none.
+
+use toy_source::wording::did_you_mean;
+use toy_source::{Diagnostic, Span};
+
+use super::{Parsed, Parser};
+use crate::OpDef;
+use crate::builtin::UNREGISTERED;
+use crate::text::Syntax;
+
+impl Parser<'_, '_> {
+    pub(super) fn custom_op_name(&mut self) -> Parsed<(&'static OpDef, Syntax)> {
+        let (name, span) = (self.peek_identifier(), self.here());
+        if name.is_empty() {
+            // The mistake is here, not at the end of the line before.
+            self.previous_end = self.position;
+            return Err(self.expected("an operation"));
+        }
+        self.advance(name.len());
+        let in_dialect = |dialect| self.ops.get(format!("{dialect}.{name}").as_str());
+        let def = (self.ops.get(name))
+            .or_else(|| self.default_dialect.and_then(in_dialect))
+            .or_else(|| in_dialect("builtin"));
+        def.and_then(|&def| Some((def, def.syntax?))).ok_or_else(|| {
+            let error = self.unknown_op(name, span);
+            let is_foreign = name.contains('.') && self.dialect(name).is_none_or(|d| d.partial);
+            error.maybe_help(is_foreign.then_some(
+                "toyc reads such ops in the generic form: use `mlir-opt -mlir-print-op-generic`",
+            ))
+        })
+    }
+
+    pub(super) fn generic_op_def(&self, name: &str, span: Span) -> Parsed<&'static OpDef> {
+        if let Some(def) = self.ops.get(name) {
+            return Ok(def);
+        }
+        match self.dialect(name) {
+            _ if !name.contains('.') => Err(self.unknown_op(name, span)),
+            Some(dialect) if dialect.partial => Ok(&UNREGISTERED),
+            None if self.options.allow_unregistered => Ok(&UNREGISTERED),
+            Some(_) => Err(self.unknown_op(name, span)),
+            None => Err(self
+                .unknown_op(name, span)
+                .help("pass `-allow-unregistered-dialect` to let ops of other dialects through")),
+        }
+    }
+
+    fn unknown_op(&self, name: &str, span: Span) -> Diagnostic {
+        let names = || self.options.dialects.iter().flat_map(|d| d.ops).map(|def| def.name);
+        // Listings from before MLIR moved its functions into dialects have bare names.
+        let qualified = names().find(|known| known.split_once('.').is_some_and(|(_, n)| n == name));
+        let same_dialect =
+            names().filter(|known| known.split('.').next() == name.split('.').next());
+        Diagnostic::error(span, format!("there is no operation named `{name}`"))
+            .maybe_help(qualified.map(|qualified| format!("`{name}` is now `{qualified}`")))
+            .maybe_help(did_you_mean(name, same_dialect))
+            .maybe_help(
+                matches!(name, "def" | "struct")
+                    .then_some("this is Toy, but it is being read as MLIR; pass `-x=toy`"),
+            )
+    }
+}

@@ -1,0 +1,62 @@
+//! Ops of partial dialects. One may be valid MLIR and yet beyond our definition of it. It then
+//! goes on as an unregistered op, which prints back as it came and which no pass looks into.
+
+use crate::builtin::UNREGISTERED;
+use crate::definition::Role;
+use crate::verify::{verify_op, verify_operands_and_results};
+use crate::{AttributeData, Ir, Op, OpDef};
+
+/// In the order in which they were finished, so inner ops come before outer.
+#[derive(Default)]
+pub struct PartialOps {
+    /// These start unregistered, and get their definition if they fit it.
+    pub generic: Vec<(Op, &'static OpDef)>,
+    /// These start with their definition, and lose it if it does not cover their types.
+    pub custom: Vec<Op>,
+}
+
+impl PartialOps {
+    pub fn settle(self, ir: &mut Ir) {
+        for (op, def) in self.generic.into_iter().rev() {
+            register_if_fitting(ir, op, def);
+        }
+        for op in self.custom {
+            if verify_operands_and_results(ir, op).is_err() {
+                unregister(ir, op);
+            }
+        }
+    }
+}
+
+fn register_if_fitting(ir: &mut Ir, op: Op, def: &'static OpDef) {
+    let (written, attributes) = (ir.properties(op), ir.attributes(op));
+    let implied_text = |name: &str| match def.property(name)?.role {
+        Role::Implied(text) => Some(text),
+        _ => None,
+    };
+    let (implied, stored): (Vec<_>, Vec<_>) =
+        ir.entries(written).iter().cloned().partition(|(name, _)| implied_text(name).is_some());
+    let stored = ir.dictionary(stored);
+    ir.set_def(op, def, None);
+    ir.set_dictionaries(op, stored, attributes);
+
+    let fits = verify_op(ir, op).is_ok()
+        && implied.iter().all(|(name, value)| {
+            implied_text(name).is_some_and(|text| text(ir, op) == ir.spell_attribute(*value))
+        });
+    if !fits {
+        ir.set_def(op, &UNREGISTERED, Some(def.name));
+        ir.set_dictionaries(op, written, attributes);
+    }
+}
+
+fn unregister(ir: &mut Ir, op: Op) {
+    let def = ir.def(op);
+    for property in def.properties {
+        if let Role::Implied(text) = property.role {
+            let value = ir.intern_attribute(AttributeData::Opaque(text(ir, op).into()));
+            ir.annotate(op, property.name, value);
+        }
+    }
+    ir.set_def(op, &UNREGISTERED, Some(def.name));
+}

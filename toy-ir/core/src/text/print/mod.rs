@@ -1,0 +1,125 @@
+//! IR to text, laid out as MLIR lays it out.
+
+mod attribute;
+mod float;
+mod location;
+mod names;
+mod op;
+mod types;
+
+use std::fmt::{self, Write as _};
+use std::io::{self, Write};
+
+use rustc_hash::FxHashMap;
+use toy_source::Source;
+
+pub use self::op::RegionStyle;
+use crate::builtin::Module;
+use crate::{Attribute, Ir, Type};
+
+#[derive(Clone, Copy, Default)]
+pub struct PrintOptions {
+    /// `"toy.add"(%0, %1) : ...` in place of each op's custom form.
+    pub generic: bool,
+    pub locations: bool,
+}
+
+/// `module` must be verified, and have come from `source`.
+pub fn print_module(
+    module: &Module,
+    source: &Source,
+    options: PrintOptions,
+    sink: &mut dyn Write,
+) -> io::Result<()> {
+    let mut printer = Printer::new(&module.ir);
+    printer.names = names::Names::assign(&module.ir, module.op, options.generic);
+    printer.generic = options.generic;
+    printer.source = options.locations.then_some(source);
+    printer.sink = Some(sink);
+    printer.text(&module.aliases).op_line(module.op);
+    printer.text(&module.metadata).flush();
+    printer.failure.map_or(Ok(()), Err)
+}
+
+pub struct Printer<'a> {
+    pub ir: &'a Ir,
+    /// Text that has not gone to `sink` yet.
+    buffer: String,
+    sink: Option<&'a mut dyn Write>,
+    failure: Option<io::Error>,
+    generic: bool,
+    /// Present if locations are printed.
+    source: Option<&'a Source>,
+    names: names::Names,
+    indent: usize,
+    default_dialect: Option<&'static str>,
+    /// Spelling is slow next to copying, and the same types and numbers come again and again.
+    spelled_types: FxHashMap<Type, Box<str>>,
+    spelled_floats: FxHashMap<u64, Box<str>>,
+}
+
+impl Ir {
+    pub fn spell_type(&self, ty: Type) -> String {
+        std::mem::take(&mut Printer::new(self).ty(ty).buffer)
+    }
+
+    pub fn spell_attribute(&self, attribute: Attribute) -> String {
+        std::mem::take(&mut Printer::new(self).attribute(attribute).buffer)
+    }
+}
+
+impl<'a> Printer<'a> {
+    fn new(ir: &'a Ir) -> Self {
+        Printer {
+            ir,
+            buffer: String::new(),
+            sink: None,
+            failure: None,
+            generic: false,
+            source: None,
+            names: names::Names::default(),
+            indent: 0,
+            default_dialect: Some("builtin"),
+            spelled_types: FxHashMap::default(),
+            spelled_floats: FxHashMap::default(),
+        }
+    }
+
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.buffer.push_str(text);
+        self
+    }
+
+    pub fn display(&mut self, value: impl fmt::Display) -> &mut Self {
+        write!(self.buffer, "{value}").expect("writing to a string cannot fail");
+        self
+    }
+
+    /// Prints each item, with commas between.
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut print: impl FnMut(&mut Self, T),
+    ) -> &mut Self {
+        for (index, item) in items.into_iter().enumerate() {
+            self.text(if index == 0 { "" } else { ", " });
+            print(self, item);
+        }
+        self
+    }
+
+    fn end_line(&mut self) {
+        const FLUSH_AT: usize = 1 << 16;
+        self.buffer.push('\n');
+        if self.buffer.len() >= FLUSH_AT {
+            self.flush();
+        }
+    }
+
+    fn flush(&mut self) {
+        if let (Some(sink), None) = (&mut self.sink, &self.failure) {
+            self.failure = sink.write_all(self.buffer.as_bytes()).err();
+        }
+        self.buffer.clear();
+    }
+}

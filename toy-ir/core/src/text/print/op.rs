@@ -1,0 +1,200 @@
+//! Ops, blocks and regions.
+
+use std::borrow::Cow;
+
+use itertools::Either::{Left, Right};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::Printer;
+use crate::definition::Role;
+use crate::text::Piece;
+use crate::{Block, Op, Region, Value};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum RegionStyle {
+    /// Everything is written.
+    Generic,
+    /// The op has named the first block's arguments already.
+    Body,
+    /// As `Body`, and the terminator goes without saying.
+    BodyWithoutTerminator,
+}
+
+impl Printer<'_> {
+    pub fn value(&mut self, value: Value) -> &mut Self {
+        self.names.write_value(&mut self.buffer, value);
+        self
+    }
+
+    pub fn values(&mut self, values: impl IntoIterator<Item = Value>) -> &mut Self {
+        self.list(values, |printer, value| _ = printer.value(value))
+    }
+
+    /// `%a, %b : T, U`
+    pub fn typed_values(&mut self, values: impl Iterator<Item = Value> + Clone) -> &mut Self {
+        let ir = self.ir;
+        self.values(values.clone()).text(" : ").types(values.map(|value| ir.type_of(value)))
+    }
+
+    pub fn block_name(&mut self, block: Block) -> &mut Self {
+        let number = self.names.block_number(block);
+        self.text("^bb").display(number)
+    }
+
+    /// `prefix` and the dictionary of the custom form, unless that is empty.
+    pub fn attributes(&mut self, op: Op, prefix: &str) -> &mut Self {
+        self.attributes_except(op, prefix, "")
+    }
+
+    pub fn attributes_except(&mut self, op: Op, prefix: &str, written: &str) -> &mut Self {
+        let ir = self.ir;
+        let properties = ir.entries(ir.properties(op)).iter().filter(|(name, _)| {
+            ir.def(op).property(name).is_some_and(|p| matches!(p.role, Role::InDictionary))
+        });
+        let entries = properties.merge_by(ir.entries(ir.attributes(op)), |a, b| a.0 <= b.0);
+        let mut entries = entries.filter(|(name, _)| name != written).peekable();
+        if entries.peek().is_some() {
+            self.text(prefix).dictionary(entries);
+        }
+        self
+    }
+
+    pub fn region(&mut self, region: Region, style: RegionStyle) {
+        let ir = self.ir;
+        let blocks = ir.blocks(region);
+        let mut predecessors = FxHashMap::<Block, Vec<Block>>::default();
+        for &block in blocks {
+            for &successor in ir.last_op(block).into_iter().flat_map(|op| ir.successors(op)) {
+                predecessors.entry(successor).or_default().push(block);
+            }
+        }
+
+        self.text("{").end_line();
+        for (index, &block) in blocks.iter().enumerate() {
+            let needs_header = !ir.arguments(block).is_empty() || ir.first_op(block).is_none();
+            if index > 0 {
+                self.block_header(block).predecessors(predecessors.get(&block)).end_line();
+            } else if style == RegionStyle::Generic && needs_header {
+                self.block_header(block).end_line();
+            }
+            self.indent += 1;
+            for op in ir.ops(block) {
+                let is_implied =
+                    style == RegionStyle::BodyWithoutTerminator && ir.next_op(op).is_none();
+                if !is_implied && self.failure.is_none() {
+                    self.op_line(op);
+                }
+            }
+            self.indent -= 1;
+        }
+        self.start_line().text("}");
+    }
+
+    pub(super) fn op_line(&mut self, op: Op) {
+        let (ir, def) = (self.ir, self.ir.def(op));
+        self.start_line();
+        if !ir.results(op).is_empty() {
+            self.names.write_results(&mut self.buffer, ir.results(op));
+            self.text(" = ");
+        }
+        let outer_dialect = std::mem::replace(&mut self.default_dialect, def.default_dialect);
+        match def.syntax.filter(|_| !self.generic) {
+            Some(syntax) => {
+                self.text(match def.name.split_once('.') {
+                    Some((dialect, short)) if Some(dialect) == outer_dialect => short,
+                    _ => def.name,
+                });
+                syntax.iter().for_each(|&piece| self.piece(op, piece));
+            }
+            None => self.generic_op(op),
+        }
+        self.default_dialect = outer_dialect;
+        self.location(ir.location(op));
+        self.end_line();
+    }
+
+    fn piece(&mut self, op: Op, piece: Piece) {
+        let ir = self.ir;
+        let property = |name| ir.property(op, name).expect("a verified op has its properties");
+        match piece {
+            Piece::Text(text) => self.text(text),
+            Piece::Operand(index) => self.value(ir.operand(op, index)),
+            Piece::OperandsFrom(index) => self.values(ir.operands(op).skip(index)),
+            Piece::TypedOperands if ir.operands(op).len() == 0 => self,
+            Piece::TypedOperands => self.text(" ").typed_values(ir.operands(op)),
+            Piece::OperandType(index) => self.ty(ir.operand_type(op, index)),
+            Piece::ImpliedOperandType(_) => self,
+            Piece::ResultType | Piece::SharedType => self.ty(ir.result_type(op)),
+            Piece::FunctionType => self.function_type_of(op),
+            Piece::Property(name) | Piece::TypedValue(name) => self.attribute(property(name)),
+            Piece::Integer(name) => self.display(ir.as_integer(property(name)).unwrap_or_default()),
+            Piece::Attributes => self.attributes(op, " "),
+            Piece::Custom(directive) => return (directive.print)(self, op),
+        };
+    }
+
+    fn generic_op(&mut self, op: Op) {
+        let ir = self.ir;
+        self.string(ir.name(op)).text("(").values(ir.operands(op)).text(")");
+        if !ir.successors(op).is_empty() {
+            self.text("[").list(ir.successors(op), |printer, &block| _ = printer.block_name(block));
+            self.text("]");
+        }
+        self.generic_properties(op);
+        if !ir.regions(op).is_empty() {
+            self.text(" (")
+                .list(ir.regions(op), |p, &region| p.region(region, RegionStyle::Generic));
+            self.text(")");
+        }
+        if !ir.entries(ir.attributes(op)).is_empty() {
+            self.text(" ").attribute(ir.attributes(op));
+        }
+        self.text(" : ").function_type_of(op);
+    }
+
+    fn generic_properties(&mut self, op: Op) {
+        let ir = self.ir;
+        let stored = ir.entries(ir.properties(op)).iter();
+        let stored = stored.map(|(name, value)| (name.clone(), Left(*value)));
+        let implied = ir.def(op).properties.iter().filter_map(|property| match property.role {
+            Role::Implied(text) => Some((Cow::from(property.name), Right(text(ir, op)))),
+            _ => None,
+        });
+        let entries = stored.chain(implied).sorted_by(|a, b| a.0.cmp(&b.0));
+        if entries.len() > 0 {
+            self.text(" <{").list(entries, |printer, (name, value)| match value {
+                Left(attribute) => printer.entry(&name, attribute),
+                Right(text) => _ = printer.text(&name).text(" = ").text(&text),
+            });
+            self.text("}>");
+        }
+    }
+
+    fn block_header(&mut self, block: Block) -> &mut Self {
+        let ir = self.ir;
+        self.start_line().block_name(block);
+        if !ir.arguments(block).is_empty() {
+            self.text("(").list(ir.arguments(block), |printer, argument| {
+                printer.value(argument).text(": ").ty(ir.type_of(argument));
+                printer.location(ir.value_location(argument));
+            });
+            self.text(")");
+        }
+        self.text(":")
+    }
+
+    fn predecessors(&mut self, blocks: Option<&Vec<Block>>) -> &mut Self {
+        let Some(blocks) = blocks else { return self.text("  // no predecessors") };
+        match blocks.len() {
+            1 => self.text("  // pred: "),
+            count => self.text("  // ").display(count).text(" preds: "),
+        };
+        self.list(blocks, |printer, &block| _ = printer.block_name(block))
+    }
+
+    fn start_line(&mut self) -> &mut Self {
+        (0..self.indent).for_each(|_| self.buffer.push_str("  "));
+        self
+    }
+}

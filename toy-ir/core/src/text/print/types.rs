@@ -1,0 +1,72 @@
+//! Types.
+
+use smallvec::SmallVec;
+
+use super::Printer;
+use crate::{Op, Parametric, Type, TypeData};
+
+impl Printer<'_> {
+    pub fn ty(&mut self, ty: Type) -> &mut Self {
+        if let Some(spelled) = self.spelled_types.get(&ty) {
+            self.buffer.push_str(spelled);
+        } else {
+            let start = self.buffer.len();
+            self.spell_type(ty);
+            self.spelled_types.insert(ty, self.buffer[start..].into());
+        }
+        self
+    }
+
+    pub fn types(&mut self, types: impl IntoIterator<Item = Type>) -> &mut Self {
+        self.list(types, |printer, ty| _ = printer.ty(ty))
+    }
+
+    /// What follows `->`.
+    pub fn result_types(&mut self, types: &[Type]) -> &mut Self {
+        match *types {
+            [ty] if self.ir.signature(ty).is_none() => self.ty(ty),
+            _ => self.text("(").types(types.iter().copied()).text(")"),
+        }
+    }
+
+    pub fn function_type_of(&mut self, op: Op) -> &mut Self {
+        let results: SmallVec<[Type; 2]> = self.ir.result_types(op).collect();
+        self.function_type(self.ir.operand_types(op), &results)
+    }
+
+    pub(super) fn parametric(&mut self, sigil: &str, parametric: &Parametric) -> &mut Self {
+        self.text(sigil).text(parametric.def.name);
+        (parametric.def.print)(self, &parametric.parameters);
+        self
+    }
+
+    fn function_type(&mut self, inputs: impl Iterator<Item = Type>, results: &[Type]) -> &mut Self {
+        self.text("(").types(inputs).text(") -> ").result_types(results)
+    }
+
+    fn spell_type(&mut self, ty: Type) -> &mut Self {
+        match self.ir.type_data(ty) {
+            TypeData::F64 => self.text("f64"),
+            TypeData::Index => self.text("index"),
+            TypeData::Integer { bits } => self.text("i").display(bits),
+            TypeData::Tensor { shape, element } => {
+                self.shaped("tensor<", shape.as_deref(), *element)
+            }
+            TypeData::MemRef { shape, element } => self.shaped("memref<", Some(shape), *element),
+            TypeData::Function { inputs, results } => {
+                self.function_type(inputs.iter().copied(), results)
+            }
+            TypeData::Dialect(parametric) => self.parametric("!", parametric),
+            TypeData::Opaque(text) => self.text(text),
+        }
+    }
+
+    fn shaped(&mut self, opening: &str, shape: Option<&[u64]>, element: Type) -> &mut Self {
+        self.text(opening);
+        match shape {
+            Some(shape) => shape.iter().for_each(|extent| _ = self.display(extent).text("x")),
+            None => _ = self.text("*x"),
+        }
+        self.ty(element).text(">")
+    }
+}

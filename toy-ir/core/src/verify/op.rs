@@ -1,0 +1,88 @@
+//! Checks one op against its definition.
+
+use itertools::Itertools;
+use toy_source::wording::counted;
+
+use crate::builtin::UNREGISTERED;
+use crate::definition::Role;
+use crate::{Constraint, Ir, Op, Traits, Type, Verdict};
+
+pub fn verify_op(ir: &Ir, op: Op) -> Verdict {
+    let def = ir.def(op);
+    if *def == UNREGISTERED {
+        return Ok(());
+    }
+    verify_operands_and_results(ir, op)?;
+    verify_count(ir, op, "region", ir.regions(op).len(), def.regions)?;
+    verify_count(ir, op, "successor", ir.successors(op).len(), def.successors)?;
+    verify_properties(ir, op)?;
+    if def.traits.contains(Traits::SAME_TYPES)
+        && !ir.operand_types(op).chain(ir.result_types(op)).all_equal()
+    {
+        return Err(ir.error(op, format!("`{}` needs one type for operands and result", def.name)));
+    }
+    if def.successors > 0 {
+        let parameters = ir.successors(op).iter().flat_map(|&block| ir.argument_types(block));
+        if !parameters.eq(ir.operand_types(op).skip(def.operands.len())) {
+            return Err(ir.error(op, "this branch does not pass what its target's arguments are"));
+        }
+    }
+    def.verify.map_or(Ok(()), |verify| verify(ir, op))
+}
+
+pub fn verify_operands_and_results(ir: &Ir, op: Op) -> Verdict {
+    let def = ir.def(op);
+    verify_types(ir, op, "operand", ir.operand_types(op), def.operands, def.more_operands)?;
+    verify_types(ir, op, "result", ir.result_types(op), def.results, def.more_results)
+}
+
+fn verify_types(
+    ir: &Ir,
+    op: Op,
+    noun: &str,
+    types: impl ExactSizeIterator<Item = Type>,
+    fixed: &[Constraint],
+    more: Option<Constraint>,
+) -> Verdict {
+    if more.is_none() || types.len() < fixed.len() {
+        verify_count(ir, op, noun, types.len(), fixed.len())?;
+    }
+    let constraints = fixed.iter().chain(more.iter().cycle());
+    match types.zip(constraints).find(|&(ty, constraint)| !(constraint.accepts)(ir, ty)) {
+        None => Ok(()),
+        Some((ty, Constraint { description, .. })) => {
+            let (name, ty) = (ir.name(op), ir.spell_type(ty));
+            Err(ir.error(op, format!("this {noun} of `{name}` must be {description}, not `{ty}`")))
+        }
+    }
+}
+
+fn verify_count(ir: &Ir, op: Op, noun: &str, found: usize, wanted: usize) -> Verdict {
+    if found == wanted {
+        return Ok(());
+    }
+    let (name, wanted) = (ir.name(op), counted(wanted, noun));
+    Err(ir.error(op, format!("`{name}` must have {wanted}, but this one has {found}")))
+}
+
+fn verify_properties(ir: &Ir, op: Op) -> Verdict {
+    let def = ir.def(op);
+    let fail = |fault: String| Err(ir.error(op, format!("`{}` {fault}", def.name)));
+    for (name, value) in ir.entries(ir.properties(op)) {
+        match def.property(name) {
+            None => return fail(format!("has no property `{name}`")),
+            Some(property) if matches!(property.role, Role::Implied(_)) => {
+                return fail(format!("is not supported with this `{name}`"));
+            }
+            Some(property) if !(property.accepts)(ir.attribute_data(*value)) => {
+                return fail(format!("needs {} as its `{name}`", property.description));
+            }
+            Some(_) => {}
+        }
+    }
+    let mut required = def.properties.iter().filter(|p| matches!(p.role, Role::Required));
+    match required.find(|property| ir.property(op, property.name).is_none()) {
+        Some(missing) => fail(format!("lacks its `{}`, {}", missing.name, missing.description)),
+        None => Ok(()),
+    }
+}

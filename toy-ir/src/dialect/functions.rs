@@ -1,0 +1,82 @@
+//! Functions, which are generic over shapes until they are inlined.
+
+use ir_core::function::{self, Signature};
+use ir_core::{Ir, Op, OpDef, SymbolUse, Traits, Verdict};
+
+use super::{CAST, TENSOR_OR_STRUCT, are_compatible, shapes};
+
+/// Its visibility is an attribute, not a property, as in the tutorial.
+pub static FUNC: OpDef = OpDef {
+    traits: Traits::ISOLATED.union(Traits::INLINABLE),
+    properties: &[
+        function::NAME,
+        function::TYPE,
+        function::ARGUMENT_ATTRIBUTES,
+        function::RESULT_ATTRIBUTES,
+    ],
+    regions: 1,
+    syntax: Some(function::FUNCTION_SYNTAX),
+    verify: Some(verify_function),
+    ..OpDef::named("toy.func")
+};
+
+pub static GENERIC_CALL: OpDef = OpDef {
+    more_operands: Some(TENSOR_OR_STRUCT),
+    more_results: Some(TENSOR_OR_STRUCT),
+    properties: &[
+        function::CALLEE,
+        function::ARGUMENT_ATTRIBUTES.in_dictionary(),
+        function::RESULT_ATTRIBUTES.in_dictionary(),
+    ],
+    syntax: Some(function::CALL_SYNTAX),
+    verify: Some(|ir, op| ir.result_types(op).try_for_each(|ty| shapes::verify_limits(ir, op, ty))),
+    symbol_use: Some(SymbolUse {
+        property: "callee",
+        kind: "function",
+        target: &FUNC,
+        verify: |ir, call, callee| {
+            let signature = signature(ir, callee).unwrap_or_default();
+            function::verify_call(ir, call, callee, signature, are_compatible)
+        },
+    }),
+    inline_with_cast: Some(&CAST),
+    ..OpDef::named("toy.generic_call")
+};
+
+pub static RETURN: OpDef = OpDef {
+    traits: Traits::TERMINATOR,
+    more_operands: Some(TENSOR_OR_STRUCT),
+    syntax: Some(function::RETURN_SYNTAX),
+    verify: Some(|ir, op| function::verify_return(ir, op, signature, are_compatible)),
+    ..OpDef::named("toy.return")
+};
+
+fn signature(ir: &Ir, function: Op) -> Option<Signature> {
+    Signature::of(ir, function).filter(|_| ir.is(function, &FUNC))
+}
+
+fn verify_function(ir: &Ir, op: Op) -> Verdict {
+    let signature = signature(ir, op);
+    function::verify_function(ir, op, signature.clone())?;
+    let Signature { inputs, results, .. } = signature.unwrap_or_default();
+    if results.len() > 1 {
+        return Err(ir.error(op, "a `toy.func` returns at most one value"));
+    }
+    for ty in inputs.into_iter().chain(results) {
+        if !(TENSOR_OR_STRUCT.accepts)(ir, ty) {
+            let ty = ir.spell_type(ty);
+            return Err(
+                ir.error(op, format!("a `toy.func` works on tensors and structs, not `{ty}`"))
+            );
+        }
+        shapes::verify_limits(ir, op, ty)?;
+    }
+    if ir.blocks(ir.regions(op)[0]).len() != 1 {
+        return Err(ir.error(op, "a `toy.func` must have a body of exactly one block"));
+    }
+    // That it is the last op is checked for all terminators alike.
+    if !ir.body_ops(op).any(|inner| ir.is(inner, &RETURN)) {
+        return Err(ir.error(op, "this function does not end with `toy.return`"));
+    }
+    Ok(())
+}

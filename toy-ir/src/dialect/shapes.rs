@@ -1,0 +1,103 @@
+//! Which shapes fit together, and what to say when they do not.
+
+use ir_core::{Ir, Mismatch, Op, Shape, Type, Verdict};
+use smallvec::SmallVec;
+use toy_source::wording::{counted, spell_shape};
+use toy_source::{Diagnostic, Span, limits};
+
+/// A tensor whose shape is known.
+#[derive(Clone, Copy)]
+pub struct Shaped {
+    /// A ranked tensor type.
+    pub ty: Type,
+    /// Where the tensor was made.
+    pub origin: Span,
+}
+
+/// Equal shapes, or a scalar with anything.
+pub fn elementwise(operator: char, shapes: &[&[u64]]) -> Result<Shape, Mismatch> {
+    let (left, right) = (shapes[0], shapes[1]);
+    if left == right || left.is_empty() || right.is_empty() {
+        return Ok(if left.is_empty() { right } else { left }.into());
+    }
+    let mut help = format!("`{operator}` is element-wise");
+    if operator == '*' && matches!((left, right), ([_, columns], [rows, _]) if columns == rows) {
+        help += ", not a matrix product";
+    }
+    help += ": both sides need one shape, unless one is a scalar";
+    if left.iter().eq(right.iter().rev()) {
+        help += ". They would fit if one side were transposed";
+    }
+    let (left, right) = (spell_shape(left), spell_shape(right));
+    let message = format!("the shapes {left} and {right} do not fit together in `{operator}`");
+    Err(Mismatch { message, help: Some(help) })
+}
+
+pub fn reshaped(from: &[u64], to: &[u64]) -> Result<Shape, Mismatch> {
+    let [have, need] = [from, to].map(|shape| shape.iter().product::<u64>());
+    if have == need || have == 1 {
+        return Ok(to.into());
+    }
+    let (from, to) = (spell_shape(from), spell_shape(to));
+    let have = counted(have as usize, "element");
+    let need = toy_source::wording::grouped(need);
+    Err(Mismatch {
+        message: format!("cannot reshape {from} to {to}: there are {have}, but it takes {need}"),
+        help: Some("a reshape keeps all the elements; only a single one can fill a shape".into()),
+    })
+}
+
+/// The shape of the result of `op`, if it has a rule, for operands with these shapes.
+pub fn infer(ir: &Ir, op: Op, operands: &[Shaped]) -> Option<Result<Shape, Diagnostic>> {
+    let rule = ir.def(op).infer_shape?;
+    let shapes: SmallVec<[_; 2]> = operands.iter().filter_map(|o| ir.shape(o.ty)).collect();
+    let declared = ir.shape(ir.result_type(op));
+    let mismatch = match (rule(&shapes, declared), declared) {
+        (Ok(shape), Some(declared)) if *shape != *declared => contradiction(&shape, declared),
+        (Ok(shape), _) => return Some(Ok(shape)),
+        (Err(mismatch), _) => mismatch,
+    };
+    Some(Err(explain(ir, op, operands, mismatch)))
+}
+
+/// For a value that turns out not to be what its type says.
+pub fn contradiction(actual: &[u64], declared: &[u64]) -> Mismatch {
+    let (actual, declared) = (spell_shape(actual), spell_shape(declared));
+    Mismatch {
+        message: format!("the shape here is {actual}, but the type says {declared}"),
+        help: None,
+    }
+}
+
+pub fn explain(ir: &Ir, op: Op, operands: &[Shaped], mismatch: Mismatch) -> Diagnostic {
+    let roles: &[&str] = match operands {
+        [_, _] => &["the left side comes from here, and", "the right side comes from here, and"],
+        _ => &["this"],
+    };
+    let error = ir.error(op, mismatch.message).here("does not fit").maybe_help(mismatch.help);
+    roles.iter().zip(operands).fold(error, |error, (role, operand)| {
+        error.label(
+            operand.origin,
+            match ir.shape(operand.ty).unwrap_or_default() {
+                [] => format!("{role} is a scalar"),
+                shape => format!("{role} has shape {}", spell_shape(shape)),
+            },
+        )
+    })
+}
+
+/// Checks an op whose types all have shapes. The others are left to shape inference.
+pub fn verify_shapes(ir: &Ir, op: Op) -> Verdict {
+    let mut types = ir.operand_types(op).chain(ir.result_types(op));
+    types.clone().try_for_each(|ty| verify_limits(ir, op, ty))?;
+    if types.any(|ty| ty == Type::UNRANKED_TENSOR) {
+        return Ok(());
+    }
+    let shaped = |value| Shaped { ty: ir.type_of(value), origin: ir.value_span(value) };
+    let operands: SmallVec<[_; 2]> = ir.operands(op).map(shaped).collect();
+    infer(ir, op, &operands).transpose().map(drop)
+}
+
+pub fn verify_limits(ir: &Ir, op: Op, ty: Type) -> Verdict {
+    limits::check_shape(ir.shape(ty).unwrap_or_default()).map_err(|message| ir.error(op, message))
+}

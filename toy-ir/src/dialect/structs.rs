@@ -1,0 +1,154 @@
+//! Structs. Every one starts as a constant, so after inlining they all fold away.
+
+use ir_core::passes::{Rewriter, Rewritten};
+use ir_core::text::Piece::{self, Attributes, Integer, Operand, OperandType, ResultType, Text};
+use ir_core::text::{Parsed, Parser, Printer};
+use ir_core::{
+    Attribute, Constraint, Ir, NewOp, Op, OpDef, OpView, Parameter, ParametricDef, Property,
+    Traits, Type, Value, Verdict,
+};
+use toy_source::Diagnostic;
+use toy_source::wording::counted;
+
+use super::{Constant, TENSOR_OR_STRUCT, are_compatible, shapes};
+
+/// `!toy.struct<T, U>`. Its fields have no names, so structs match by structure.
+pub static STRUCT: ParametricDef =
+    ParametricDef { name: "toy.struct", parse: parse_struct_type, print: print_struct_type };
+
+/// A struct literal. Its value is an array of dense tensors and further arrays.
+pub static STRUCT_CONSTANT: OpDef = OpDef {
+    traits: Traits::PURE.union(Traits::CONSTANT),
+    results: &[ANY_STRUCT],
+    properties: &[Property::array("value")],
+    syntax: Some(&[Text(" "), Piece::Property("value"), Attributes, Text(" : "), ResultType]),
+    verify: Some(|ir, op| {
+        let value = ir.property(op, "value");
+        value.map_or(Ok(()), |value| verify_value(ir, op, value, ir.result_type(op)))
+    }),
+    ..OpDef::named("toy.struct_constant")
+};
+
+pub static STRUCT_ACCESS: OpDef = OpDef {
+    traits: Traits::PURE,
+    operands: &[ANY_STRUCT],
+    results: &[TENSOR_OR_STRUCT],
+    properties: &[Property::integer("index")],
+    syntax: Some(&[
+        Text(" "),
+        Operand(0),
+        Text("["),
+        Integer("index"),
+        Text("]"),
+        Attributes,
+        Text(" : "),
+        OperandType(0),
+        Text(" -> "),
+        ResultType,
+    ]),
+    verify: Some(verify_access),
+    patterns: &[access_constant],
+    ..OpDef::named("toy.struct_access")
+};
+
+const ANY_STRUCT: Constraint =
+    Constraint { description: "a `!toy.struct`", accepts: |ir, ty| field_types(ir, ty).is_some() };
+
+#[derive(Clone, Copy)]
+pub struct StructAccess {
+    pub input: Value,
+    pub index: usize,
+}
+
+#[derive(Clone, Copy)]
+struct StructConstant {
+    value: Attribute,
+}
+
+pub fn struct_type(ir: &mut Ir, fields: impl IntoIterator<Item = Type>) -> Type {
+    ir.dialect_type(&STRUCT, fields.into_iter().map(Parameter::Type).collect())
+}
+
+/// `None` unless `ty` is a struct.
+pub fn field_types(ir: &Ir, ty: Type) -> Option<impl ExactSizeIterator<Item = Type>> {
+    let fields = ir.type_parameters(ty, &STRUCT)?.iter();
+    Some(fields.map(|field| field.as_type().expect("a struct's parameters are types")))
+}
+
+impl OpView for StructAccess {
+    fn of(ir: &Ir, op: Op) -> Option<Self> {
+        let index = ir.is(op, &STRUCT_ACCESS).then(|| ir.integer_property(op, "index"))??;
+        Some(StructAccess { input: ir.operand(op, 0), index: index.try_into().ok()? })
+    }
+}
+
+impl OpView for StructConstant {
+    fn of(ir: &Ir, op: Op) -> Option<Self> {
+        let value = ir.is(op, &STRUCT_CONSTANT).then(|| ir.property(op, "value"))??;
+        Some(StructConstant { value })
+    }
+}
+
+/// A field of a constant is a constant.
+fn access_constant(rewriter: &mut Rewriter<'_>, op: Op) -> Option<Rewritten> {
+    let access: StructAccess = rewriter.view(op)?;
+    let whole: StructConstant = rewriter.producer(access.input)?;
+    let field = rewriter.as_array(whole.value)?[access.index];
+    Some(rewriter.replace_with_new(op, |ir| match ir.as_array(field) {
+        Some(_) => NewOp::new(&STRUCT_CONSTANT).property("value", field).result(ir.result_type(op)),
+        None => Constant::op(ir, field),
+    }))
+}
+
+fn verify_value(ir: &Ir, op: Op, value: Attribute, ty: Type) -> Verdict {
+    match (ir.as_array(value), field_types(ir, ty), ir.as_dense(value)) {
+        (Some(values), Some(types), _) if values.len() == types.len() => {
+            values.iter().zip(types).try_for_each(|(&value, ty)| verify_value(ir, op, value, ty))
+        }
+        (Some(values), Some(types), _) => {
+            let (values, fields) = (counted(values.len(), "value"), counted(types.len(), "field"));
+            Err(ir.error(op, format!("this gives {values} to a struct with {fields}")))
+        }
+        (_, _, Some((actual, _))) if are_compatible(ir, actual, ty) => {
+            shapes::verify_limits(ir, op, actual)
+        }
+        _ => {
+            let (value, ty) = (ir.spell_attribute(value), ir.spell_type(ty));
+            Err(ir.error(op, format!("a field of type `{ty}` cannot hold `{value}`")))
+        }
+    }
+}
+
+fn verify_access(ir: &Ir, op: Op) -> Verdict {
+    let fields = ir.type_parameters(ir.operand_type(op, 0), &STRUCT).unwrap_or_default();
+    let index = ir.integer_property(op, "index").unwrap_or_default();
+    match usize::try_from(index).ok().and_then(|index| fields.get(index)?.as_type()) {
+        Some(field) if field == ir.result_type(op) => shapes::verify_limits(ir, op, field),
+        Some(field) => {
+            let (field, result) = (ir.spell_type(field), ir.spell_type(ir.result_type(op)));
+            Err(ir.error(op, format!("field {index} is a `{field}`, not a `{result}`")))
+        }
+        None => {
+            let fields = counted(fields.len(), "field");
+            let error =
+                ir.error(op, format!("there is no field {index} in a struct with {fields}"));
+            Err(error.help("fields are numbered from 0"))
+        }
+    }
+}
+
+fn parse_struct_type(parser: &mut Parser) -> Parsed<Vec<Parameter>> {
+    parser.expect("<")?;
+    let fields = parser.separated(|parser| {
+        let (span, ty) = (parser.here(), parser.ty()?);
+        if (TENSOR_OR_STRUCT.accepts)(parser.ir, ty) {
+            return Ok(Parameter::Type(ty));
+        }
+        Err(Diagnostic::error(span, format!("a field must be {}", TENSOR_OR_STRUCT.description)))
+    })?;
+    parser.expect(">").map(|()| fields)
+}
+
+fn print_struct_type(printer: &mut Printer, fields: &[Parameter]) {
+    printer.text("<").types(fields.iter().filter_map(Parameter::as_type)).text(">");
+}

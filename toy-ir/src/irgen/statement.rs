@@ -1,0 +1,188 @@
+//! The statements of a function, and the variables that they define.
+
+use ir_core::{Block, Builder, NewOp, Place, Value};
+use rustc_hash::FxHashMap;
+use toy_ast::ast::{self, Binding, Declared, Expr, ExprKind, Name, Statement};
+use toy_source::wording::did_you_mean;
+use toy_source::{Diagnostic, Problems, Span};
+
+use super::{Globals, Kind, RESERVED, Returns};
+use crate::dialect::{RESHAPE, RETURN};
+
+/// Generates one function's body.
+pub struct Body<'a, 'g> {
+    pub builder: Builder<'g>,
+    pub globals: &'g Globals<'a>,
+    pub problems: &'g mut Problems,
+    syntax: &'a ast::Function<'a>,
+    variables: FxHashMap<&'a str, Variable>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Typed {
+    pub value: Value,
+    pub kind: Kind,
+}
+
+struct Variable {
+    value: Option<Typed>,
+    /// `None` for a name that was only seen in a statement that did not parse.
+    definition: Option<Span>,
+}
+
+impl<'a, 'g> Body<'a, 'g> {
+    pub fn new(
+        builder: Builder<'g>,
+        globals: &'g Globals<'a>,
+        syntax: &'a ast::Function<'a>,
+        problems: &'g mut Problems,
+    ) -> Self {
+        Body { builder, globals, problems, syntax, variables: FxHashMap::default() }
+    }
+
+    pub fn generate(mut self, block: Block, parameters: &[Option<Kind>]) -> Option<Returns> {
+        let function_location = self.builder.location;
+        let values = self.builder.arguments(block).zip(parameters);
+        for (parameter, (value, kind)) in self.syntax.parameters.iter().zip(values) {
+            self.define("parameter", parameter.name, kind.map(|kind| Typed { value, kind }));
+        }
+
+        let mut returns = Some(Returns::Nothing);
+        let mut statements = self.syntax.body.iter();
+        for statement in &mut statements {
+            let outcome = self.statement(statement);
+            match statement {
+                Statement::Return { keyword, .. } => {
+                    self.unreachable_statements(*keyword, statements.as_slice());
+                    return outcome;
+                }
+                // It may have been meant as a `return`.
+                Statement::Broken(_) => returns = None,
+                _ => {}
+            }
+        }
+        self.builder.location = function_location;
+        self.builder.insert(NewOp::new(&RETURN));
+        returns
+    }
+
+    pub fn variable(&mut self, name: Name) -> Option<Typed> {
+        match self.variables.get(name.text) {
+            Some(variable) => variable.value,
+            None if self.problems.is_full() => None,
+            None => self.report(self.unknown_variable(name)),
+        }
+    }
+
+    pub fn is_variable(&self, name: &str) -> bool {
+        self.variables.contains_key(name)
+    }
+
+    pub fn report<T>(&mut self, error: Diagnostic) -> Option<T> {
+        self.problems.push(error);
+        None
+    }
+
+    /// The builder, set to give ops the location `span`.
+    pub fn at(&mut self, span: Span) -> &mut Builder<'g> {
+        self.builder.location = self.builder.location_at(span);
+        &mut self.builder
+    }
+
+    /// Gives what a `return` returns.
+    fn statement(&mut self, statement: &'a Statement<'a>) -> Option<Returns> {
+        match statement {
+            Statement::Variable(binding, value) => {
+                let value = self.initializer(binding, value);
+                self.define("variable", binding.name, value);
+            }
+            Statement::Return { keyword, value } => {
+                let returned = match value {
+                    Some(value) => Some(self.expression(value)?),
+                    None => None,
+                };
+                self.at(*keyword).insert(NewOp::new(&RETURN).operands(returned.map(|r| r.value)));
+                return Some(returned.map_or(Returns::Nothing, |r| Returns::Value(r.kind)));
+            }
+            Statement::Expr(Expr { kind: ExprKind::Call { callee, arguments }, span }) => {
+                self.call(*callee, arguments, *span);
+            }
+            Statement::Expr(value) => _ = self.expression(value),
+            Statement::Broken(names) => {
+                for name in names {
+                    let unknown = Variable { value: None, definition: None };
+                    self.variables.entry(name.text).or_insert(unknown);
+                }
+            }
+        }
+        None
+    }
+
+    /// They are checked like any others, in a block that is then thrown away.
+    fn unreachable_statements(&mut self, keyword: Span, statements: &'a [Statement<'a>]) {
+        if let Some(first) = statements.iter().find_map(Statement::head) {
+            let warning =
+                Diagnostic::warning(first, "this code comes after `return`, and never runs");
+            self.problems
+                .push(warning.here("unreachable").label(keyword, "the function ends here"));
+
+            let scratch = self.builder.new_block([]);
+            self.builder.place = Place::End(scratch);
+            statements.iter().for_each(|statement| _ = self.statement(statement));
+            while let Some(op) = self.builder.last_op(scratch) {
+                self.builder.erase(op);
+            }
+        }
+    }
+
+    fn initializer(&mut self, binding: &Binding, value: &Expr) -> Option<Typed> {
+        match &binding.declared {
+            Declared::Nothing => self.expression(value),
+            Declared::Broken => self.expression(value).and(None),
+            Declared::Shape(shape) => {
+                let input = self.tensor(value, "a reshape")?;
+                let ty = self.builder.tensor_type(shape);
+                Some(self.emit(binding.span, NewOp::new(&RESHAPE).operands([input]).result(ty)))
+            }
+            Declared::Struct(name) => {
+                let kind = self.globals.structs.kind(*name, self.problems);
+                let (found, kind) = (self.expression(value)?, kind?);
+                match self.globals.structs.check(&self.builder, kind, found.kind, value.span) {
+                    Ok(()) => Some(Typed { kind, ..found }),
+                    Err(error) => self.report(error),
+                }
+            }
+        }
+    }
+
+    fn define(&mut self, what: &str, name: Name<'a>, value: Option<Typed>) {
+        let new = Variable { value, definition: Some(name.span) };
+        if let Some(Variable { definition: Some(first), .. }) =
+            self.variables.insert(name.text, new)
+        {
+            let error = Diagnostic::redefinition(what, name.text, name.span, first);
+            self.problems.push(error.help("a name keeps its value; give this one another name"));
+            // Which of the two a later use means is anyone's guess.
+            self.variables.insert(name.text, Variable { value: None, definition: Some(first) });
+        }
+    }
+
+    fn unknown_variable(&self, Name { text, span }: Name) -> Diagnostic {
+        let later = self.syntax.body.iter().find_map(|statement| match statement {
+            Statement::Variable(binding, _) if binding.name.text == text => Some(binding.name.span),
+            _ => None,
+        });
+        if let Some(definition) = later {
+            return Diagnostic::error(span, format!("`{text}` is used before it has a value"))
+                .here("used here")
+                .label(definition, "it has a value only after this statement");
+        }
+        let is_function =
+            self.globals.function_names.contains_key(text) || RESERVED.contains(&text);
+        Diagnostic::error(span, format!("there is no variable named `{text}`"))
+            .maybe_help(
+                is_function.then(|| format!("`{text}` is a function; call it as `{text}(...)`")),
+            )
+            .maybe_help(did_you_mean(text, self.variables.keys().copied()))
+    }
+}

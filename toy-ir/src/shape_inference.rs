@@ -1,0 +1,198 @@
+//! Works out shapes in one forward walk.
+//!
+//! `check-shapes` runs first and changes nothing. It follows calls, so it finds every mismatch
+//! before folding or dead code removal can hide one, and knows the calls that led there.
+//! `shape-inference` runs after inlining, and writes the shapes into the types.
+
+use ir_core::builtin::Module;
+use ir_core::passes::Pass;
+use ir_core::{Attribute, CallGraph, EntitySet, Ir, Op, SecondaryMap, Traits, Type, Value};
+use smallvec::SmallVec;
+use toy_source::wording::counted;
+use toy_source::{Diagnostic, Problems, Span};
+
+use crate::dialect::shapes::{self, Shaped};
+use crate::dialect::{FUNC, RETURN, StructAccess};
+
+pub static CHECK_SHAPES: Pass = Pass { name: "check-shapes", title: "CheckShapes", run: check };
+
+pub static INFER_SHAPES: Pass =
+    Pass { name: "toy-shape-inference", title: "ShapeInferencePass", run: infer };
+
+fn check(module: &mut Module) -> Result<(), Problems> {
+    let graph = CallGraph::of(module)?;
+    graph.check_inlined_size(&module.ir)?;
+    let mut analysis = Analysis::new(&mut module.ir);
+    for &function in graph.callees_first().iter().rev() {
+        if !analysis.ir.is(function, &FUNC) {
+            continue;
+        }
+        if !analysis.ir.is_private(function) {
+            analysis.function(function, &[], Some(&graph));
+        } else if !analysis.visited.contains(function) {
+            // Nothing runs it, so nothing has limited how many calls it leads to.
+            analysis.function(function, &[], None);
+        }
+    }
+    analysis.problems.into_result()
+}
+
+fn infer(module: &mut Module) -> Result<(), Problems> {
+    let functions = module.ops_of(&FUNC);
+    let mut analysis = Analysis::new(&mut module.ir);
+    for function in functions {
+        analysis.function(function, &[], None);
+        let Analysis { ir, known, .. } = &mut analysis;
+        let ruled = ir.body_ops(function).filter(|&op| ir.def(op).infer_shape.is_some());
+        for result in ruled.map(|op| ir.result(op)).collect::<Vec<_>>() {
+            if let Known::Tensor(tensor) = known[result] {
+                ir.set_type(result, tensor.ty);
+            }
+        }
+    }
+    analysis.problems.into_result()
+}
+
+/// What is known of a value.
+#[derive(Clone, Copy, Default)]
+enum Known {
+    /// It depends on an unknown argument, or on an op that has been reported.
+    #[default]
+    Nothing,
+    Tensor(Shaped),
+    /// A struct, which is always some constant.
+    Struct(Attribute, Span),
+}
+
+struct Analysis<'ir> {
+    ir: &'ir mut Ir,
+    /// Without recursion no function is active twice, so one table serves all calls.
+    known: SecondaryMap<Value, Known>,
+    /// The calls being followed, outermost first.
+    calls: Vec<Op>,
+    visited: EntitySet<Op>,
+    reported: EntitySet<Op>,
+    problems: Problems,
+}
+
+impl<'ir> Analysis<'ir> {
+    fn new(ir: &'ir mut Ir) -> Self {
+        let (known, calls, visited, reported, problems) = Default::default();
+        Analysis { ir, known, calls, visited, reported, problems }
+    }
+
+    /// Returns what is known of the result. Calls are followed if there is a `graph`.
+    fn function(&mut self, function: Op, arguments: &[Known], graph: Option<&CallGraph>) -> Known {
+        self.visited.insert(function);
+        let body = self.ir.body(function).expect("a verified `toy.func` has a body");
+        for (index, parameter) in self.ir.arguments(body).enumerate() {
+            let call = self.calls.last().copied().unwrap_or(function);
+            self.learn(call, parameter, arguments.get(index).copied().unwrap_or_default());
+        }
+        let mut cursor = self.ir.first_op(body);
+        while let Some(op) = cursor {
+            if self.ir.is(op, &RETURN) {
+                return self
+                    .ir
+                    .operands(op)
+                    .next()
+                    .map_or(Known::Nothing, |value| self.known[value]);
+            }
+            let known = match graph.and_then(|graph| graph.callee(self.ir, op)) {
+                Some(callee) => self.call(op, callee, graph),
+                None => self.result_of(op),
+            };
+            for result in self.ir.results(op) {
+                self.learn(op, result, known);
+            }
+            cursor = self.ir.next_op(op);
+        }
+        Known::Nothing
+    }
+
+    fn call(&mut self, call: Op, callee: Op, graph: Option<&CallGraph>) -> Known {
+        let arguments: SmallVec<[_; 2]> = self.ir.operands(call).map(|a| self.known[a]).collect();
+        self.calls.push(call);
+        let result = crate::with_stack(|| self.function(callee, &arguments, graph));
+        self.calls.pop();
+        result
+    }
+
+    fn result_of(&mut self, op: Op) -> Known {
+        let ir = &*self.ir;
+        if let Some(value) = ir.property(op, "value").filter(|_| ir.has(op, Traits::CONSTANT)) {
+            return constant(ir, value, ir.span(op));
+        }
+        if let Some(StructAccess { input, index }) = ir.view(op)
+            && let Known::Struct(fields, origin) = self.known[input]
+        {
+            return ir.as_array(fields).map_or(Known::Nothing, |f| constant(ir, f[index], origin));
+        }
+        let operands = ir.operands(op).map(|operand| match self.known[operand] {
+            Known::Tensor(tensor) => Some(tensor),
+            _ => None,
+        });
+        let Some(operands) = operands.collect::<Option<SmallVec<[_; 2]>>>() else {
+            return Known::Nothing;
+        };
+        match shapes::infer(ir, op, &operands) {
+            Some(Ok(shape)) => {
+                let origin = ir.span(op);
+                Known::Tensor(Shaped { ty: self.ir.tensor_type(&shape), origin })
+            }
+            Some(Err(error)) => self.report(op, error),
+            None => Known::Nothing,
+        }
+    }
+
+    /// Records `known` for `value`, whose own type has the last word. `op` is to blame if they
+    /// disagree.
+    fn learn(&mut self, op: Op, value: Value, mut known: Known) {
+        let (ir, ty) = (&*self.ir, self.ir.type_of(value));
+        if ty != Type::UNRANKED_TENSOR
+            && let Some(declared) = ir.shape(ty)
+            && !matches!(known, Known::Tensor(tensor) if tensor.ty == ty)
+        {
+            let as_declared = Known::Tensor(Shaped { ty, origin: ir.value_span(value) });
+            if let Known::Tensor(tensor) = known {
+                let actual = ir.shape(tensor.ty).unwrap_or_default();
+                let mismatch = shapes::contradiction(actual, declared);
+                self.report(op, shapes::explain(ir, op, &[tensor], mismatch));
+            }
+            known = as_declared;
+        }
+        self.known[value] = known;
+    }
+
+    fn report(&mut self, op: Op, error: Diagnostic) -> Known {
+        if self.reported.insert(op) {
+            self.problems.push(self.with_calls(error));
+        }
+        Known::Nothing
+    }
+
+    /// Labels the calls that led here: all of a short chain, both ends of a long one.
+    fn with_calls(&self, mut error: Diagnostic) -> Diagnostic {
+        const AT_EACH_END: usize = 4;
+        let (outer, rest) = self.calls.split_at(self.calls.len().min(AT_EACH_END));
+        let (hidden, inner) = rest.split_at(rest.len().saturating_sub(AT_EACH_END));
+        for &call in outer.iter().chain(inner) {
+            let callee = self.ir.used_symbol(call).unwrap_or_default();
+            error =
+                error.label(self.ir.span(call), format!("reached through this call to `{callee}`"));
+        }
+        match hidden.len() {
+            0 => error,
+            count => {
+                error.note(format!("not shown: {} between these", counted(count, "more call")))
+            }
+        }
+    }
+}
+
+fn constant(ir: &Ir, value: Attribute, origin: Span) -> Known {
+    match ir.as_dense(value) {
+        Some((ty, _)) => Known::Tensor(Shaped { ty, origin }),
+        None => Known::Struct(value, origin),
+    }
+}

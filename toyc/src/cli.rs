@@ -1,0 +1,179 @@
+//! The command line, which follows LLVM's habits: a long flag takes one dash or two.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, FromArgMatches, ValueEnum};
+use ir_core::passes::Pass;
+
+use crate::pipeline::{self, LAST_CHAPTER, Stage};
+use crate::report::ErrorFormat;
+
+/// A compiler for Toy, the tensor language of the MLIR tutorial.
+#[derive(clap::Parser)]
+#[command(name = "toyc", bin_name = "toyc", version, args_override_self = true)]
+#[command(after_help = "Long flags take one dash or two: -emit=mlir is --emit=mlir.")]
+pub struct Arguments {
+    /// The program, or `-` for standard input
+    #[arg(default_value = "-", hide_default_value = true)]
+    pub file: PathBuf,
+
+    /// Stop at this stage and print it. Without this flag the program is optimized and run
+    #[arg(long, value_name = "STAGE")]
+    emit: Option<Stage>,
+
+    /// Optimize
+    #[arg(long)]
+    opt: bool,
+
+    /// Write the result to a file
+    #[arg(short, long = "output", alias = "o", value_name = "FILE")]
+    pub output: Option<PathBuf>,
+
+    /// The language of the input, if its name does not say
+    #[arg(short = 'x', long = "language", alias = "x")]
+    language: Option<Language>,
+
+    /// Behave as the compiler of this chapter of the tutorial
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(LAST_CHAPTER)))]
+    pub chapter: Option<u8>,
+
+    /// Run just these passes, and print the IR
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = pass_parser())]
+    passes: Option<Vec<&'static Pass>>,
+
+    /// How to show errors and warnings
+    #[arg(long, value_name = "FORMAT", default_value = "human")]
+    pub error_format: ErrorFormat,
+
+    #[command(flatten, next_help_heading = "As in MLIR")]
+    pub mlir: MlirFlags,
+}
+
+#[derive(clap::Args)]
+pub struct MlirFlags {
+    /// Print the location of each op
+    #[arg(long = "mlir-print-debuginfo")]
+    pub locations: bool,
+
+    /// Print ops in the generic form
+    #[arg(long = "mlir-print-op-generic")]
+    pub generic: bool,
+
+    /// Let ops of unknown dialects through, in the generic form
+    #[arg(long = "allow-unregistered-dialect")]
+    pub allow_unregistered: bool,
+
+    /// Print the IR to stderr before each pass
+    #[arg(long = "mlir-print-ir-before-all")]
+    pub before_all: bool,
+
+    /// Print the IR to stderr after each pass
+    #[arg(long = "mlir-print-ir-after-all")]
+    pub after_all: bool,
+
+    /// Print the IR to stderr before these passes
+    #[arg(long = "mlir-print-ir-before", value_name = "PASS,...", value_delimiter = ',')]
+    #[arg(value_parser = pass_parser(), hide_possible_values = true)]
+    pub before: Vec<&'static Pass>,
+
+    /// Print the IR to stderr after these passes
+    #[arg(long = "mlir-print-ir-after", value_name = "PASS,...", value_delimiter = ',')]
+    #[arg(value_parser = pass_parser(), hide_possible_values = true)]
+    pub after: Vec<&'static Pass>,
+
+    /// Report on stderr how long each step takes
+    #[arg(long = "mlir-timing")]
+    pub timing: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Language {
+    Toy,
+    Mlir,
+}
+
+impl Arguments {
+    pub fn read(words: impl IntoIterator<Item = OsString>) -> Result<Arguments, clap::Error> {
+        let mut command = Arguments::command();
+        let words = with_two_dashes(words);
+        let called_as = words.first().and_then(|program| chapter_in_name(Path::new(program)));
+        let mut arguments = Arguments::from_arg_matches(&command.try_get_matches_from_mut(words)?)?;
+        arguments.chapter = arguments.chapter.or(called_as);
+        match arguments.conflict() {
+            Some(message) => Err(command.error(ErrorKind::ArgumentConflict, message)),
+            None => Ok(arguments),
+        }
+    }
+
+    pub fn stage(&self) -> Stage {
+        self.emit.unwrap_or(if self.passes.is_some() { Stage::Mlir } else { Stage::Jit })
+    }
+
+    pub fn optimizes(&self) -> bool {
+        self.opt || self.emit.is_none()
+    }
+
+    pub fn behaves_as_chapter(&self) -> u8 {
+        self.chapter.unwrap_or(LAST_CHAPTER)
+    }
+
+    pub fn language(&self) -> Language {
+        let is_mlir =
+            self.file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("mlir"));
+        self.language.unwrap_or(if is_mlir { Language::Mlir } else { Language::Toy })
+    }
+
+    pub fn passes(&self) -> Vec<&'static Pass> {
+        let usual = || pipeline::passes(self.stage(), self.optimizes(), self.behaves_as_chapter());
+        self.passes.clone().unwrap_or_else(usual)
+    }
+
+    fn conflict(&self) -> Option<String> {
+        let (stage, chapter) = (self.stage(), self.behaves_as_chapter());
+        let name = stage.to_possible_value()?;
+        let (name, needed) = (name.get_name(), stage.chapter());
+        Some(if self.passes.is_some() && (stage != Stage::Mlir || self.opt) {
+            "--passes runs just the passes it names and prints the IR: drop -opt and -emit"
+                .to_owned()
+        } else if stage == Stage::Ast && self.language() == Language::Mlir {
+            "-emit=ast needs Toy source, but the input is MLIR".to_owned()
+        } else if chapter >= needed {
+            return None;
+        } else if self.emit.is_none() && stage == Stage::Jit {
+            format!("chapter {chapter} needs -emit: running a program comes in chapter {needed}")
+        } else {
+            format!("chapter {chapter} has no -emit={name}: it comes in chapter {needed}")
+        })
+    }
+}
+
+/// Clap would read `-opt` as `-o pt`, and a mistyped `-optimize` would write a file `ptimize`. So
+/// up to `--`, every word of several letters after one dash is a long flag.
+fn with_two_dashes(words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+    let mut words: Vec<OsString> = words.into_iter().collect();
+    for word in words.iter_mut().skip(1).take_while(|word| *word != "--") {
+        if let [b'-', first, second, ..] = word.as_encoded_bytes()
+            && *first != b'-'
+            && *second != b'='
+        {
+            *word = ["-".as_ref(), word.as_os_str()].into_iter().collect();
+        }
+    }
+    words
+}
+
+/// 3 for `toyc-ch3`.
+fn chapter_in_name(program: &Path) -> Option<u8> {
+    let chapter = program.file_stem()?.to_str()?.strip_prefix("toyc-ch")?.parse().ok()?;
+    (1..=LAST_CHAPTER).contains(&chapter).then_some(chapter)
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = &'static Pass> {
+    let passes = pipeline::all_passes();
+    PossibleValuesParser::new(passes.iter().map(|pass| pass.name)).try_map(move |name| {
+        passes.iter().copied().find(|pass| pass.name == name).ok_or("there is no such pass")
+    })
+}

@@ -1,0 +1,180 @@
+//! One run of the compiler, from the command line to the exit status.
+
+use std::ffi::OsString;
+use std::io::{self, Seek};
+use std::process::ExitCode;
+
+use ir_core::builtin::Module;
+use ir_core::text::{ParseOptions, parse_module, print_module};
+use lowering_llvm::{Executable, Llvm};
+use toy_ast::ast;
+use toy_ir::IrgenOptions;
+use toy_source::{Diagnostic, Problems, Source, Span};
+
+use crate::cli::{Arguments, Language};
+use crate::files::{Output, read_source};
+use crate::instrumentation::Instrumentation;
+use crate::pipeline::{DIALECTS, LAST_CHAPTER, Stage};
+use crate::report::Reporter;
+
+/// Exits with 0, with 1 for a bad program or file, and with 2 for a bad command line.
+pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let arguments = Arguments::read(words).unwrap_or_else(|error| error.exit());
+    let reporter = Reporter::for_stderr(arguments.error_format);
+    let output = Output::choose(&arguments);
+    if output.is_same_file_as(&arguments.file) {
+        reporter.fail(&format!("-o would overwrite the input, {}", output.name()));
+        return ExitCode::FAILURE;
+    }
+
+    let mut steps = Instrumentation::new(&arguments.mlir);
+    let source = match read_source(&arguments.file) {
+        Ok(source) => source,
+        Err(error) => {
+            reporter.fail_io(&format!("cannot read {}", arguments.file.display()), &error);
+            return ExitCode::FAILURE;
+        }
+    };
+    let mut run = Run {
+        arguments: &arguments,
+        source: &source,
+        output: &output,
+        reporter,
+        steps: &mut steps,
+    };
+    let status = match run.compile() {
+        Ok(status) => status,
+        Err(Failure::Write(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            ExitCode::SUCCESS
+        }
+        Err(failure) => {
+            match failure {
+                Failure::Program(problems) => reporter.report(&source, problems),
+                Failure::Write(error) => {
+                    reporter.fail_io(&format!("cannot write to {}", output.name()), &error)
+                }
+                Failure::Link(error) => reporter.fail_io("cannot run the program", &error),
+            }
+            ExitCode::FAILURE
+        }
+    };
+    steps.report_timing();
+    status
+}
+
+struct Run<'a, 'flags> {
+    arguments: &'a Arguments,
+    source: &'a Source,
+    output: &'a Output,
+    reporter: Reporter,
+    steps: &'a mut Instrumentation<'flags>,
+}
+
+enum Failure {
+    Program(Problems),
+    Write(io::Error),
+    Link(io::Error),
+}
+
+impl Run<'_, '_> {
+    fn compile(&mut self) -> Result<ExitCode, Failure> {
+        let module = match self.arguments.language() {
+            Language::Toy => self.read_toy()?,
+            Language::Mlir => Some(self.read_mlir()?),
+        };
+        // The process is about to end, which frees a large module faster than dropping it.
+        let Some(module) = module.map(|module| Box::leak(Box::new(module))) else {
+            return Ok(ExitCode::SUCCESS);
+        };
+        for pass in self.arguments.passes() {
+            self.steps.run_pass(pass, module, self.source)?;
+        }
+        if self.arguments.stage() >= Stage::Llvm {
+            return self.generate_code(module);
+        }
+        let options = self.steps.print_options();
+        let write = || self.output.write(|out| print_module(module, self.source, options, out));
+        self.steps.time("Output", write)?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// `None` if the run ends with the syntax tree.
+    fn read_toy(&mut self) -> Result<Option<Module>, Failure> {
+        let chapter = self.arguments.behaves_as_chapter();
+        let mut problems = Problems::default();
+        let tree = self.steps.time("Parser", || toy_ast::parse(self.source, &mut problems));
+        if chapter < LAST_CHAPTER && !problems.has_errors() && tree.functions().next().is_none() {
+            let message = "Parse error: there is no function, and this chapter needs one";
+            self.reporter.report(self.source, Diagnostic::warning(Span::default(), message).into());
+            return Ok(None);
+        }
+        if self.arguments.stage() == Stage::Ast {
+            problems.into_result()?;
+            self.dump_tree(&tree)?;
+            return Ok(None);
+        }
+
+        let options = IrgenOptions { private_functions: chapter >= 4 };
+        let module = self.steps.time("MLIRGen", || toy_ir::generate(&tree, options, &mut problems));
+        if problems.has_errors() {
+            return Err(problems.into());
+        }
+        self.reporter.report(self.source, problems);
+        // All that can be wrong with this IR is a reshape, which `check-shapes` reports together
+        // with the other mismatches.
+        if !self.arguments.passes().iter().any(|pass| pass.name == toy_ir::CHECK_SHAPES.name) {
+            self.steps.time("Verifier", || ir_core::verify(&module))?;
+        }
+        Ok(Some(module))
+    }
+
+    fn dump_tree(&mut self, tree: &ast::Module) -> io::Result<()> {
+        self.steps.time("Output", || self.output.write(|out| toy_ast::dump(tree, self.source, out)))
+    }
+
+    fn read_mlir(&mut self) -> Result<Module, Problems> {
+        let allow_unregistered = self.arguments.mlir.allow_unregistered;
+        let options = ParseOptions { dialects: DIALECTS, allow_unregistered };
+        let module = self.steps.time("Parser", || parse_module(self.source, options))?;
+        self.steps.time("Verifier", || ir_core::verify(&module))?;
+        Ok(module)
+    }
+
+    fn generate_code(&mut self, module: &Module) -> Result<ExitCode, Failure> {
+        let llvm: &Llvm = Box::leak(Box::default());
+        let program = self.steps.time("LLVM translation", || llvm.translate(module));
+        let program = Box::leak(Box::new(program.map_err(Problems::from)?));
+        if self.arguments.optimizes() {
+            self.steps.time("LLVM optimizer", || program.optimize());
+        }
+        if self.arguments.stage() == Stage::Llvm {
+            self.steps.time("Output", || self.output.write(|out| program.write_ir(out)))?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let executable = self.steps.time("LLVM code generation", || program.compile());
+        let executable = executable.map_err(Failure::Link)?;
+        Ok(self.steps.time("Program", || execute(&executable, self.output))?.into())
+    }
+}
+
+fn execute(executable: &Executable, output: &Output) -> io::Result<u8> {
+    let Output::File(_) = output else { return executable.run(None) };
+    // A program that runs out of memory ends the process, and this file vanishes with it.
+    let mut printed = tempfile::tempfile()?;
+    let status = executable.run(Some(&printed))?;
+    printed.rewind()?;
+    output.write(|out| io::copy(&mut printed, out).map(drop))?;
+    Ok(status)
+}
+
+impl From<Problems> for Failure {
+    fn from(problems: Problems) -> Failure {
+        Failure::Program(problems)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        Failure::Write(error)
+    }
+}

@@ -1,0 +1,116 @@
+//! Reading the input and writing the result.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
+use toy_source::{Source, limits};
+
+use crate::cli::Arguments;
+
+pub const STANDARD_STREAM: &str = "-";
+
+pub fn read_source(path: &Path) -> io::Result<Source> {
+    let too_large = || {
+        io::Error::other(format!(
+            "it is larger than the limit of {} MiB",
+            limits::SOURCE_BYTES >> 20
+        ))
+    };
+    let mut bytes = Vec::new();
+    let most = limits::SOURCE_BYTES as u64 + 1;
+    if path == STANDARD_STREAM {
+        io::stdin().take(most).read_to_end(&mut bytes)?;
+    } else {
+        let file = File::open(path)?;
+        bytes.reserve(file.metadata()?.len().min(most) as usize);
+        file.take(most).read_to_end(&mut bytes)?;
+    }
+    if bytes.len() > limits::SOURCE_BYTES {
+        return Err(too_large());
+    }
+    Ok(Source::decode(&path.to_string_lossy(), &bytes))
+}
+
+/// Where the result goes.
+pub enum Output {
+    Stdout,
+    Stderr,
+    File(PathBuf),
+}
+
+impl Output {
+    pub fn choose(arguments: &Arguments) -> Output {
+        match &arguments.output {
+            Some(path) if path != STANDARD_STREAM => Output::File(path.clone()),
+            // The tutorial has its reader type `2> codegen.mlir`.
+            None if arguments.chapter.is_some()
+                && arguments.stage() != crate::pipeline::Stage::Jit =>
+            {
+                Output::Stderr
+            }
+            _ => Output::Stdout,
+        }
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Output::Stdout => "standard output".to_owned(),
+            Output::Stderr => "standard error".to_owned(),
+            Output::File(path) => path.display().to_string(),
+        }
+    }
+
+    /// Under whatever name or link.
+    pub fn is_same_file_as(&self, input: &Path) -> bool {
+        let Output::File(path) = self else { return false };
+        // Opening anything else, such as a named pipe, could block or take its data.
+        let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok())?;
+        let input = if input == STANDARD_STREAM { Handle::stdin().ok() } else { open(input) };
+        input.is_some() && input == open(path)
+    }
+
+    pub fn write(&self, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        match self {
+            Output::Stdout => buffered(io::stdout().lock(), produce),
+            Output::Stderr => buffered(io::stderr().lock(), produce),
+            // A device or a pipe, which cannot be replaced.
+            Output::File(path) if path.exists() && !path.is_file() => {
+                buffered(File::create(path)?, produce)
+            }
+            Output::File(path) => replace_file(path, produce),
+        }
+    }
+}
+
+/// Writes beside the file and then renames, so that a failure leaves what was there.
+fn replace_file(
+    path: &Path,
+    produce: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    // A symbolic link stays one.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::metadata(folder)?;
+    let new = tempfile::Builder::new()
+        .permissions(fs::Permissions::from_mode(0o666))
+        .tempfile_in(folder)?;
+    if path.exists() {
+        // Renaming would succeed even on a file that may not be written.
+        let old = File::options().append(true).open(&path)?;
+        new.as_file().set_permissions(old.metadata()?.permissions())?;
+    }
+    buffered(new.as_file(), produce)?;
+    new.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+fn buffered(
+    sink: impl Write,
+    produce: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut writer = BufWriter::with_capacity(1 << 16, sink);
+    produce(&mut writer)?;
+    writer.flush()
+}

@@ -1,0 +1,10 @@
+//! The `toyc` command: its flags, its files, its messages, and the order of its passes.
+
+mod cli;
+mod driver;
+mod files;
+mod instrumentation;
+pub mod pipeline;
+pub mod report;
+
+pub use driver::main;

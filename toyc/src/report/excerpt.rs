@@ -1,0 +1,95 @@
+//! The part of the source that a message shows. ariadne prints any line whole, even one of a
+//! megabyte, so it is given only the labelled lines, clipped around their labels.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use toy_source::{Source, Span};
+
+const LONGEST_WHOLE_LINE: usize = 140;
+const LONGEST_UNDERLINE: usize = 60;
+const CONTEXT: usize = 30;
+
+pub struct Excerpt {
+    /// Has the source's lines from `first_line` on, with the unlabelled ones empty.
+    text: String,
+    first_line: usize,
+    /// Where each labelled span is in `text`.
+    ranges: Vec<(Span, Range<usize>)>,
+}
+
+impl Excerpt {
+    /// `spans` are in order, and there is at least one.
+    pub fn around(source: &Source, spans: impl Iterator<Item = Span>) -> Excerpt {
+        let mut excerpt = Excerpt { text: String::new(), first_line: 0, ranges: Vec::new() };
+        let mut previous_line = None;
+        for (line, spans) in &spans.chunk_by(|span| source.byte_position(span.start).line) {
+            match previous_line.replace(line) {
+                Some(previous) => excerpt.text += &"\n".repeat(line - previous),
+                None => excerpt.first_line = line,
+            }
+            excerpt.add_line(source.text(), source.line(line), &spans.collect_vec());
+        }
+        excerpt
+    }
+
+    pub fn range(&self, span: Span) -> Range<usize> {
+        self.ranges
+            .iter()
+            .find(|(known, _)| *known == span)
+            .map_or(0..0, |(_, range)| range.clone())
+    }
+
+    pub fn column(&self, offset: usize) -> usize {
+        self.text[..offset].chars().rev().take_while(|&character| character != '\n').count() + 1
+    }
+
+    pub fn source(&self) -> ariadne::Source<&str> {
+        ariadne::Source::from(self.text.as_str()).with_display_line_offset(self.first_line - 1)
+    }
+
+    fn add_line(&mut self, text: &str, line: Range<usize>, spans: &[Span]) {
+        let within = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, line.end));
+        let context = if line.len() <= LONGEST_WHOLE_LINE { line.len() } else { CONTEXT };
+        let underlines = spans.iter().map(|span| {
+            let Range { start, end } = span.range();
+            within(start)..within(end.min(start + LONGEST_UNDERLINE.max(context)))
+        });
+        let windows = underlines
+            .clone()
+            .map(|u| within(u.start.saturating_sub(context))..within(u.end + context));
+        let windows = windows.coalesce(|a, b| {
+            if b.start <= a.end { Ok(a.start..a.end.max(b.end)) } else { Err((a, b)) }
+        });
+
+        let mut copied_to = line.start;
+        for window in windows {
+            self.text += if window.start > copied_to { "…" } else { "" };
+            let base = self.text.len();
+            let shown = |end| text[window.start..end].chars().map(visible);
+            let position = |offset| base + shown(offset).map(char::len_utf8).sum::<usize>();
+            self.text.extend(shown(window.end));
+            // This gives a label at the very end something to point at.
+            self.text += if window.end == line.end { " " } else { "" };
+            for (&span, underline) in spans.iter().zip(underlines.clone()) {
+                if window.start <= underline.start && underline.end <= window.end {
+                    let start = position(underline.start);
+                    let end = self.text.ceil_char_boundary(position(underline.end).max(start + 1));
+                    self.ranges.push((span, start..end));
+                }
+            }
+            copied_to = window.end;
+        }
+        self.text += if copied_to < line.end { "…" } else { "" };
+    }
+}
+
+/// Replaces what a terminal would obey, or ariadne would take for the end of a line.
+pub fn visible(character: char) -> char {
+    match character {
+        '\t' => character,
+        '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    }
+}

@@ -1,0 +1,119 @@
+//! Shows diagnostics, for people with ariadne and for programs on one line each.
+
+mod excerpt;
+
+use std::io::{self, IsTerminal, Write};
+
+use ariadne::{Color, Config, IndexType, Report, ReportKind};
+use clap::ValueEnum;
+use toy_source::{Diagnostic, Label, Problems, Severity, Source, limits};
+
+use self::excerpt::Excerpt;
+use crate::files::STANDARD_STREAM;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ErrorFormat {
+    /// With the source, labels and help
+    Human,
+    /// One line each: file:line:column: error: message
+    Short,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reporter {
+    pub format: ErrorFormat,
+    pub colour: bool,
+}
+
+impl Reporter {
+    pub fn for_stderr(format: ErrorFormat) -> Reporter {
+        let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+            || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
+        Reporter { format, colour: io::stderr().is_terminal() && !is_unwanted }
+    }
+
+    pub fn report(self, source: &Source, problems: Problems) {
+        emit(&self.render(source, problems));
+    }
+
+    /// For an error that has no place in the source.
+    pub fn fail(self, message: &str) {
+        emit(&format!("toyc: error: {}\n", printable(message)));
+    }
+
+    pub fn fail_io(self, what: &str, error: &io::Error) {
+        let reason = error.to_string();
+        self.fail(&format!("{what}: {}", reason.split(" (os error").next().unwrap_or_default()));
+    }
+
+    pub fn render(self, source: &Source, problems: Problems) -> String {
+        let mut diagnostics = problems.into_iter();
+        let shown = diagnostics.by_ref().take(limits::REPORTED_PROBLEMS);
+        let mut text: String =
+            shown.map(|diagnostic| self.render_one(source, &diagnostic)).collect();
+        if diagnostics.next().is_some() && self.format == ErrorFormat::Human {
+            text += &format!("Only the first {} problems are shown.\n", limits::REPORTED_PROBLEMS);
+        }
+        text
+    }
+
+    fn render_one(self, source: &Source, diagnostic: &Diagnostic) -> String {
+        let file = match source.name() {
+            STANDARD_STREAM => "<stdin>".to_owned(),
+            name => name.chars().map(excerpt::visible).collect(),
+        };
+        let position = source.position(diagnostic.span.start);
+        let place = format!("{file}:{}:{}", position.line, position.column);
+        let (severity, colour) = match diagnostic.severity {
+            Severity::Error => ("error", Color::Red),
+            Severity::Warning => ("warning", Color::Yellow),
+        };
+        let message = printable(&diagnostic.message);
+        if self.format == ErrorFormat::Short {
+            return format!("{place}: {severity}: {message}\n");
+        }
+
+        let mut labels = diagnostic.labels.clone();
+        if labels.iter().all(|label| label.span != diagnostic.span) {
+            labels.push(Label { span: diagnostic.span, text: "here".to_owned() });
+        }
+        labels.sort_by_key(|label| label.span.start);
+        let excerpt = Excerpt::around(source, labels.iter().map(|label| label.span));
+        let focus = excerpt.range(diagnostic.span);
+
+        let config = Config::new().with_index_type(IndexType::Byte).with_color(self.colour);
+        let kind = ReportKind::Custom(severity, colour);
+        let mut report = Report::build(kind, (file.as_str(), focus.clone())).with_config(config);
+        report.set_message(message);
+        for label in labels {
+            let colour = if label.span == diagnostic.span { colour } else { Color::Blue };
+            let drawn = ariadne::Label::new((file.as_str(), excerpt.range(label.span)));
+            report.add_label(drawn.with_message(printable(&label.text)).with_color(colour));
+        }
+        report.with_notes(diagnostic.note.iter().map(|note| printable(note)));
+        report.with_helps(diagnostic.help.iter().map(|help| printable(help)));
+
+        let mut drawn = Vec::new();
+        let written = report.finish().write((file.as_str(), excerpt.source()), &mut drawn);
+        written.expect("writing to memory cannot fail");
+        // ariadne counts the column in the clipped line.
+        let miscounted = format!(" {file}:{}:{} ", position.line, excerpt.column(focus.start));
+        let drawn = String::from_utf8_lossy(&drawn).replacen(&miscounted, &format!(" {place} "), 1);
+        drawn.lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
+    }
+}
+
+/// If stderr cannot be written, there is nowhere left to say so.
+fn emit(text: &str) {
+    _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Messages quote the input, which may be long, or hold what a terminal would obey.
+fn printable(text: &str) -> String {
+    const KEPT_AT_EACH_END: usize = 120;
+    let mut characters: Vec<char> = text.chars().map(excerpt::visible).collect();
+    if characters.len() > 2 * KEPT_AT_EACH_END {
+        characters.splice(KEPT_AT_EACH_END..characters.len() - KEPT_AT_EACH_END, ['…']);
+    }
+    characters.into_iter().collect()
+}
