@@ -1,9 +1,13 @@
-//! Link flags live here because `cargo install` honours a build script, but not `.cargo/config`.
+//! Link flags, all for a quick start: loading takes as long as compiling a small program. They live
+//! here because `cargo install` honours a build script, but not `.cargo/config.toml`.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
-        // Relocating LLVM's tables at every start would take as long as compiling a small program.
+        // LLVM's tables then need no relocating.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        for library in ["stdc++", "z", "zstd"] {
+            println!("cargo::rustc-link-lib=static:-bundle={library}");
+        }
     }
 }

@@ -51,7 +51,8 @@ impl Scanner<'_, '_, '_> {
         while self.eat(Token::Comma) {
             let start = self.lexer.span;
             let other = self.entry()?;
-            if other != shape {
+            // Not `!=`, which calls `memcmp`: on two empty vectors that is very slow with AVX-512.
+            if other.iter().ne(&shape) {
                 return Err(Some(ragged(first, &shape, start.to(self.lexer.previous), &other)));
             }
             count += 1;

@@ -84,7 +84,11 @@ impl Program<'_> {
 fn host_machine(level: OptimizationLevel) -> TargetMachine {
     let parts =
         InitializationConfig { asm_parser: false, disassembler: false, ..Default::default() };
-    Target::initialize_native(&parts).expect("LLVM is built for this machine");
+    // `initialize_native` would link in every target, and each adds to the time to start.
+    #[cfg(target_arch = "x86_64")]
+    Target::initialize_x86(&parts);
+    #[cfg(target_arch = "aarch64")]
+    Target::initialize_aarch64(&parts);
     let triple = TargetMachine::get_default_triple();
     let (cpu, features) =
         (TargetMachine::get_host_cpu_name(), TargetMachine::get_host_cpu_features());

@@ -82,7 +82,11 @@ impl Reporter {
         let focus = excerpt.range(diagnostic.span);
 
         let config = Config::new().with_index_type(IndexType::Byte).with_color(self.colour);
-        let kind = ReportKind::Custom(severity, colour);
+        // A custom kind would be coloured whatever the configuration says.
+        let kind = match diagnostic.severity {
+            Severity::Error => ReportKind::Error,
+            Severity::Warning => ReportKind::Warning,
+        };
         let mut report = Report::build(kind, (file.as_str(), focus.clone())).with_config(config);
         report.set_message(message);
         for label in labels {

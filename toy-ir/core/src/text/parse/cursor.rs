@@ -202,8 +202,8 @@ impl<'s> Parser<'_, 's> {
                 [b'\\', b'n', ..] => (b'\n', 2),
                 [b'\\', b't', ..] => (b'\t', 2),
                 [b'\\', byte @ (b'\\' | b'"'), ..] => (*byte, 2),
-                [b'\\', digits @ ..] => match digits.get(..2).map(hex::decode) {
-                    Some(Ok(decoded)) => (decoded[0], 3),
+                [b'\\', digits @ ..] => match digits.get(..2).map(const_hex::decode_to_array) {
+                    Some(Ok([byte])) => (byte, 3),
                     _ => {
                         let message = "this string has an unknown escape";
                         let help = r#"the escapes are `\\`, `\"`, `\n`, `\t` and two hex digits"#;

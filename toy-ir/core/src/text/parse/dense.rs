@@ -80,7 +80,7 @@ impl Parser<'_, '_> {
     fn hex_numbers(&mut self) -> Parsed<Vec<f64>> {
         let start = self.position;
         let bytes =
-            self.raw_string()?.strip_prefix("0x").and_then(|digits| hex::decode(digits).ok());
+            self.raw_string()?.strip_prefix("0x").and_then(|digits| const_hex::decode(digits).ok());
         match bytes.as_deref().map(<[u8]>::as_chunks) {
             Some((numbers, [])) => Ok(numbers.iter().copied().map(f64::from_le_bytes).collect()),
             _ => Err(Diagnostic::error(

@@ -41,7 +41,7 @@ impl Printer<'_> {
             }
             _ => {
                 let bytes: Vec<u8> = numbers.flat_map(f64::to_le_bytes).collect();
-                self.text("\"0x").text(&hex::encode_upper(bytes)).text("\"");
+                self.text("\"0x").text(&const_hex::encode_upper(bytes)).text("\"");
             }
         }
         self.text(">")
