@@ -138,7 +138,7 @@ fn checked_shape(tokens: &Tokens, numbers: &[usize], span: Span) -> Result<Vec<u
         } else if extent.fract() != 0.0 {
             "is not a whole number".to_owned()
         } else if extent == 0.0 {
-            "is zero, but a tensor needs at least one element".to_owned()
+            "is not allowed: a tensor needs at least one element, not zero".to_owned()
         } else {
             return Ok(extent as u64);
         };

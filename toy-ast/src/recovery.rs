@@ -36,9 +36,8 @@ fn statement_end(tokens: &Tokens, start: usize) -> usize {
         let follows_value = index > start && ends_value(tokens.kinds[index - 1]);
         let outside_blocks = open_blocks == 0;
         match tokens.kinds[index] {
-            // As in `var def = 1;`, which does not start a function.
-            Token::Def | Token::Struct if !starts_item(tokens, index) => {}
-            token if token.is_top_level() => return index,
+            Token::End => return index,
+            _ if tokens.starts_item(index) => return index,
             Token::Semicolon if outside_blocks => return index + 1,
             Token::Var | Token::Return | Token::Name
                 if outside_blocks && follows_value && tokens.starts_line(index) =>
@@ -57,10 +56,6 @@ fn statement_end(tokens: &Tokens, start: usize) -> usize {
         }
         index += 1;
     }
-}
-
-fn starts_item(tokens: &Tokens, keyword: usize) -> bool {
-    tokens.kinds[keyword + 1] == Token::Name
 }
 
 fn ends_value(token: Token) -> bool {

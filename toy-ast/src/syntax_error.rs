@@ -87,7 +87,8 @@ impl Mistake<'_> {
     fn missing_semicolon(&self) -> Option<Diagnostic> {
         let ends_here = self.tokens.starts_line(self.index)
             || matches!(self.found, Token::CloseBrace | Token::End);
-        (self.expected.has(Token::Semicolon) && ends_here).then(|| {
+        let is_open = self.expected.has(Token::Semicolon) && !self.expected.has(Phrase::Statement);
+        (is_open && ends_here).then(|| {
             let end = self.tokens.spans[self.index - 1].after();
             Diagnostic::error(end, "expected `;` at the end of this statement").here("add `;` here")
         })
@@ -99,9 +100,8 @@ impl Mistake<'_> {
         } else {
             (Token::OpenBrace, Token::CloseBrace)
         };
-        let is_past_its_end = self.found == Token::Semicolon
-            || self.found == Token::End
-            || self.found.is_top_level() && self.tokens.starts_line(self.index);
+        let is_past_its_end = matches!(self.found, Token::Semicolon | Token::End)
+            || self.tokens.starts_item(self.index);
         if !self.expected.has(close) || !is_past_its_end {
             return None;
         }

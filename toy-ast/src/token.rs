@@ -142,6 +142,11 @@ impl<'s> Tokens<'s> {
         Rc::clone(&self.tensors[position].1)
     }
 
+    /// Whether a function or a struct starts here, which is not so in `var def = 1;`.
+    pub fn starts_item(&self, index: usize) -> bool {
+        matches!(self.kinds[index..], [Token::Def | Token::Struct, Token::Name, ..])
+    }
+
     /// Whether a line break comes between this token and the one before.
     pub fn starts_line(&self, index: usize) -> bool {
         index == 0 || {

@@ -4,7 +4,7 @@ use ir_core::builtin::Module;
 use ir_core::function::Signature;
 use ir_core::passes::Pass;
 use ir_core::{SymbolTable, Verdict};
-use toy_source::wording::did_you_mean;
+use toy_source::wording::nearest;
 use toy_source::{Diagnostic, Span};
 
 use crate::dialect::FUNC;
@@ -19,8 +19,7 @@ fn check_main(module: &Module) -> Verdict {
     let symbols = SymbolTable::of(ir, module.op);
     let Some(main) = symbols.get(MAIN) else {
         let error = Diagnostic::error(Span::default(), "there is no `main` function to run");
-        let near = symbols.names().filter(|&name| did_you_mean(name, [MAIN].into_iter()).is_some());
-        return Err(match near.min().and_then(|name| symbols.get(name)) {
+        return Err(match nearest(MAIN, symbols.names()).and_then(|name| symbols.get(name)) {
             Some(op) => Diagnostic { span: ir.span(op), ..error }.here("should this be `main`?"),
             None => error.here("in this file").help("a program starts at `def main() { ... }`"),
         });

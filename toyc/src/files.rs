@@ -9,6 +9,7 @@ use same_file::Handle;
 use toy_source::{Source, limits};
 
 use crate::cli::Arguments;
+use crate::pipeline::Stage;
 
 pub const STANDARD_STREAM: &str = "-";
 
@@ -46,9 +47,7 @@ impl Output {
         match &arguments.output {
             Some(path) if path != STANDARD_STREAM => Output::File(path.clone()),
             // The tutorial has its reader type `2> codegen.mlir`.
-            None if arguments.chapter.is_some()
-                && arguments.stage() != crate::pipeline::Stage::Jit =>
-            {
+            None if arguments.chapter.is_some() && arguments.stage() != Stage::Jit => {
                 Output::Stderr
             }
             _ => Output::Stdout,
@@ -66,23 +65,32 @@ impl Output {
     /// Under whatever name or link.
     pub fn is_same_file_as(&self, input: &Path) -> bool {
         let Output::File(path) = self else { return false };
-        // Opening anything else, such as a named pipe, could block or take its data.
-        let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok())?;
-        let input = if input == STANDARD_STREAM { Handle::stdin().ok() } else { open(input) };
-        input.is_some() && input == open(path)
+        let input = if input == STANDARD_STREAM { Handle::stdin().ok() } else { handle(input) };
+        input.is_some() && input == handle(path)
     }
 
     pub fn write(&self, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
         match self {
             Output::Stdout => buffered(io::stdout().lock(), produce),
             Output::Stderr => buffered(io::stderr().lock(), produce),
-            // A device or a pipe, which cannot be replaced.
-            Output::File(path) if path.exists() && !path.is_file() => {
-                buffered(File::create(path)?, produce)
+            Output::File(path) if is_stream(path) => {
+                buffered(File::options().append(true).open(path)?, produce)
             }
             Output::File(path) => replace_file(path, produce),
         }
     }
+}
+
+/// Only of a regular file: opening anything else, such as a named pipe, could block.
+fn handle(path: &Path) -> Option<Handle> {
+    path.is_file().then(|| Handle::from_path(path).ok())?
+}
+
+/// A device, a pipe, or the file behind `/dev/stdout`: to be added to, not replaced.
+fn is_stream(path: &Path) -> bool {
+    let standard = [Handle::stdout().ok(), Handle::stderr().ok()];
+    path.exists() && !path.is_file()
+        || handle(path).is_some_and(|file| standard.contains(&Some(file)))
 }
 
 /// Writes beside the file and then renames, so that a failure leaves what was there.

@@ -20,8 +20,22 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
-/// Suggests the candidate that `name` is most likely a slip for.
+/// Suggests the [`nearest`] candidate.
 pub fn did_you_mean<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+    did_you_mean_after("", name, candidates)
+}
+
+/// As [`did_you_mean`], for names that are written after `prefix`, such as `%` or `toy.`.
+pub fn did_you_mean_after<'a>(
+    prefix: &str,
+    name: &str,
+    candidates: impl Iterator<Item = &'a str>,
+) -> Option<String> {
+    nearest(name, candidates).map(|nearest| format!("did you mean `{prefix}{nearest}`?"))
+}
+
+/// The candidate that `name` is most likely a slip for.
+pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     // Edit distance is quadratic, and nobody types a name this long.
     const LONGEST_NAME: usize = 64;
     if name.len() > LONGEST_NAME {
@@ -29,10 +43,10 @@ pub fn did_you_mean<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -
     }
     let tolerance = (name.len() + 1) / 3;
     let lowercase = name.to_lowercase();
-    let (_, nearest) = candidates
+    candidates
         .filter(|&candidate| candidate != name && candidate.len().abs_diff(name.len()) <= tolerance)
         .map(|candidate| (strsim::osa_distance(&lowercase, &candidate.to_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= tolerance)
-        .min()?;
-    Some(format!("did you mean `{nearest}`?"))
+        .min()
+        .map(|(_, candidate)| candidate)
 }

@@ -1,7 +1,7 @@
 //! Ops that are found by name, such as functions.
 
 use rustc_hash::FxHashMap;
-use toy_source::wording::did_you_mean;
+use toy_source::wording::did_you_mean_after;
 use toy_source::{Diagnostic, Problems};
 
 use crate::{Ir, Op, Verdict};
@@ -78,7 +78,7 @@ impl<'ir> SymbolTable<'ir> {
         match self.get(name) {
             None => Err(ir
                 .error(user, format!("there is no {kind} named `@{name}`"))
-                .maybe_help(did_you_mean(name, self.names()))),
+                .maybe_help(did_you_mean_after("@", name, self.names()))),
             Some(target) if ir.name(target) != wanted => Err(ir
                 .error(user, format!("`@{name}` is a `{}`, not a `{wanted}`", ir.name(target)))
                 .label(ir.span(target), "defined here")),

@@ -26,10 +26,10 @@ pub fn elementwise(operator: char, shapes: &[&[u64]]) -> Result<Shape, Mismatch>
     }
     help += ": both sides need one shape, unless one is a scalar";
     if left.iter().eq(right.iter().rev()) {
-        help += ". They would fit if one side were transposed";
+        help += "; transposing one would do";
     }
     let (left, right) = (spell_shape(left), spell_shape(right));
-    let message = format!("the shapes {left} and {right} do not fit together in `{operator}`");
+    let message = format!("`{operator}` cannot combine shape {left} with shape {right}");
     Err(Mismatch { message, help: Some(help) })
 }
 
@@ -42,7 +42,9 @@ pub fn reshaped(from: &[u64], to: &[u64]) -> Result<Shape, Mismatch> {
     let have = counted(have as usize, "element");
     let need = toy_source::wording::grouped(need);
     Err(Mismatch {
-        message: format!("cannot reshape {from} to {to}: there are {have}, but it takes {need}"),
+        message: format!(
+            "cannot reshape from shape {from} to shape {to}: it has {have}, not {need}"
+        ),
         help: Some("a reshape keeps all the elements; only a single one can fill a shape".into()),
     })
 }
@@ -70,19 +72,12 @@ pub fn contradiction(actual: &[u64], declared: &[u64]) -> Mismatch {
 }
 
 pub fn explain(ir: &Ir, op: Op, operands: &[Shaped], mismatch: Mismatch) -> Diagnostic {
-    let roles: &[&str] = match operands {
-        [_, _] => &["the left side comes from here, and", "the right side comes from here, and"],
-        _ => &["this"],
-    };
+    let sides: &[&str] =
+        if operands.len() == 2 { &["left side", "right side"] } else { &["value"] };
     let error = ir.error(op, mismatch.message).here("does not fit").maybe_help(mismatch.help);
-    roles.iter().zip(operands).fold(error, |error, (role, operand)| {
-        error.label(
-            operand.origin,
-            match ir.shape(operand.ty).unwrap_or_default() {
-                [] => format!("{role} is a scalar"),
-                shape => format!("{role} has shape {}", spell_shape(shape)),
-            },
-        )
+    sides.iter().zip(operands).fold(error, |error, (side, operand)| {
+        let shape = spell_shape(ir.shape(operand.ty).unwrap_or_default());
+        error.label(operand.origin, format!("the {side} gets its shape, {shape}, here"))
     })
 }
 

@@ -87,14 +87,14 @@ impl<'a, 'g> Body<'a, 'g> {
         }
         let returns = function.returns.filter(|_| operands.len() == arguments.len())?;
 
-        let callee = self.builder.symbol_attribute(callee.text);
-        let call = NewOp::new(&GENERIC_CALL).property("callee", callee).operands(operands);
+        let symbol = self.builder.symbol_attribute(callee.text);
+        let call = NewOp::new(&GENERIC_CALL).property("callee", symbol).operands(operands);
         Some(match returns {
             Returns::Value(kind) => {
-                Called::Value(Typed { kind, ..self.emit(span, call.result(kind.ty)) })
+                Called::Value(Typed { kind, ..self.emit(callee.span, call.result(kind.ty)) })
             }
             Returns::Nothing => {
-                self.at(span).insert(call);
+                self.at(callee.span).insert(call);
                 Called::Nothing
             }
         })

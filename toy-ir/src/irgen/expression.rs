@@ -91,17 +91,16 @@ impl Body<'_, '_> {
     }
 
     fn no_fields(&self, base: Typed, name: Name) -> Diagnostic {
-        let error = |owner| {
-            Diagnostic::error(
-                name.span,
-                format!("{owner} has no field `{}`, or any other", name.text),
-            )
+        let error = |reason| {
+            Diagnostic::error(name.span, format!("there is no field `{}`: {reason}", name.text))
         };
         if field_types(&self.builder, base.kind.ty).is_some() {
-            return error("a bare struct literal").help("give it a type first: `Pair p = {1, 2};`");
+            let help = "give the struct a type first: `Pair p = {1, 2};`";
+            return error("the fields of a bare struct literal have no names").help(help);
         }
         let is_parameter = self.builder.defining_op(base.value).is_none();
-        error("a tensor").maybe_help(is_parameter.then_some(structs::PARAMETER_HELP))
+        error("this is a tensor, not a struct")
+            .maybe_help(is_parameter.then_some(structs::PARAMETER_HELP))
     }
 
     /// The value of a literal that is inside `depth` struct literals, and its type as a field.

@@ -7,13 +7,12 @@ use itertools::Itertools;
 use toy_source::{Source, Span};
 
 const LONGEST_WHOLE_LINE: usize = 140;
-const LONGEST_UNDERLINE: usize = 60;
-const CONTEXT: usize = 30;
+const LONGEST_UNDERLINE: usize = 40;
+const CONTEXT: usize = 20;
 
 pub struct Excerpt {
-    /// Has the source's lines from `first_line` on, with the unlabelled ones empty.
-    text: String,
-    first_line: usize,
+    /// Has the source's lines up to the last labelled one, with the unlabelled ones empty.
+    pub text: String,
     /// Where each labelled span is in `text`.
     ranges: Vec<(Span, Range<usize>)>,
 }
@@ -21,13 +20,11 @@ pub struct Excerpt {
 impl Excerpt {
     /// `spans` are in order, and there is at least one.
     pub fn around(source: &Source, spans: impl Iterator<Item = Span>) -> Excerpt {
-        let mut excerpt = Excerpt { text: String::new(), first_line: 0, ranges: Vec::new() };
-        let mut previous_line = None;
+        let mut excerpt = Excerpt { text: String::new(), ranges: Vec::new() };
+        let mut previous_line = 1;
         for (line, spans) in &spans.chunk_by(|span| source.byte_position(span.start).line) {
-            match previous_line.replace(line) {
-                Some(previous) => excerpt.text += &"\n".repeat(line - previous),
-                None => excerpt.first_line = line,
-            }
+            excerpt.text += &"\n".repeat(line - previous_line);
+            previous_line = line;
             excerpt.add_line(source.text(), source.line(line), &spans.collect_vec());
         }
         excerpt
@@ -42,10 +39,6 @@ impl Excerpt {
 
     pub fn column(&self, offset: usize) -> usize {
         self.text[..offset].chars().rev().take_while(|&character| character != '\n').count() + 1
-    }
-
-    pub fn source(&self) -> ariadne::Source<&str> {
-        ariadne::Source::from(self.text.as_str()).with_display_line_offset(self.first_line - 1)
     }
 
     fn add_line(&mut self, text: &str, line: Range<usize>, spans: &[Span]) {

@@ -98,7 +98,9 @@ impl Reporter {
         report.with_helps(diagnostic.help.iter().map(|help| printable(help)));
 
         let mut drawn = Vec::new();
-        let written = report.finish().write((file.as_str(), excerpt.source()), &mut drawn);
+        let written = report
+            .finish()
+            .write((file.as_str(), ariadne::Source::from(&excerpt.text)), &mut drawn);
         written.expect("writing to memory cannot fail");
         // ariadne counts the column in the clipped line.
         let miscounted = format!(" {file}:{}:{} ", position.line, excerpt.column(focus.start));

@@ -81,8 +81,13 @@ fn verify_properties(ir: &Ir, op: Op) -> Verdict {
         }
     }
     let mut required = def.properties.iter().filter(|p| matches!(p.role, Role::Required));
-    match required.find(|property| ir.property(op, property.name).is_none()) {
-        Some(missing) => fail(format!("lacks its `{}`, {}", missing.name, missing.description)),
-        None => Ok(()),
-    }
+    let Some(missing) = required.find(|property| ir.property(op, property.name).is_none()) else {
+        return Ok(());
+    };
+    // Old listings call a function's `function_type` its `type`.
+    let mut attributes = ir.entries(ir.attributes(op)).iter().map(|(name, _)| name);
+    let renamed = attributes.find(|name| missing.name.ends_with(&format!("_{name}")));
+    fail(format!("lacks its `{}`, {}", missing.name, missing.description)).map_err(|error| {
+        error.maybe_help(renamed.map(|old| format!("`{old}` is now `{}`", missing.name)))
+    })
 }

@@ -174,7 +174,7 @@ impl Parser<'_, '_> {
 
     fn typed_value(&mut self, draft: &mut Draft, name: &'static str) -> Parsed<()> {
         let op = draft.def().name;
-        let at_value = self.at("dense") || matches!(self.peek(), b'-' | b'0'..=b'9');
+        let at_value = self.at("dense") || matches!(self.peek(), b'#' | b'-' | b'0'..=b'9');
         if draft.has(name) && !at_value {
             let message = format!("the `{name}` of `{op}` goes after the dictionary, not in it");
             let help = format!("write `{op} dense<...> : tensor<...>`");

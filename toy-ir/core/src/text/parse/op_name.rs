@@ -1,6 +1,6 @@
 //! From the name of an op to its definition, or to an account of why there is none.
 
-use toy_source::wording::did_you_mean;
+use toy_source::wording::did_you_mean_after;
 use toy_source::{Diagnostic, Span};
 
 use super::{Parsed, Parser};
@@ -49,11 +49,11 @@ impl Parser<'_, '_> {
         let names = || self.options.dialects.iter().flat_map(|d| d.ops).map(|def| def.name);
         // Listings from before MLIR moved its functions into dialects have bare names.
         let qualified = names().find(|known| known.split_once('.').is_some_and(|(_, n)| n == name));
-        let same_dialect =
-            names().filter(|known| known.split('.').next() == name.split('.').next());
+        let (prefix, short) = name.split_at(name.find('.').map_or(0, |dot| dot + 1));
+        let same_dialect = names().filter_map(|known| known.strip_prefix(prefix));
         Diagnostic::error(span, format!("there is no operation named `{name}`"))
             .maybe_help(qualified.map(|qualified| format!("`{name}` is now `{qualified}`")))
-            .maybe_help(did_you_mean(name, same_dialect))
+            .maybe_help(did_you_mean_after(prefix, short, same_dialect))
             .maybe_help(
                 matches!(name, "def" | "struct")
                     .then_some("this is Toy, but it is being read as MLIR; pass `-x=toy`"),

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use toy_source::wording::{counted, did_you_mean};
+use toy_source::wording::{counted, did_you_mean_after};
 use toy_source::{Diagnostic, Span};
 
 use super::{Parsed, Parser};
@@ -94,7 +94,7 @@ impl<'s> Parser<'_, 's> {
             let names = self.scope.defined.keys().map(|&(name, _)| name);
             let error = match names.clone().filter(|&other| other == name).count() {
                 0 => Diagnostic::error(span, format!("there is no value named `{name}`"))
-                    .maybe_help(did_you_mean(&name[1..], names.map(|name| &name[1..]))),
+                    .maybe_help(did_you_mean_after("%", &name[1..], names.map(|name| &name[1..]))),
                 count => {
                     let count = counted(count, "value");
                     Diagnostic::error(

@@ -1,0 +1,118 @@
+// ----- old listing
+func @main() {
+  %0 = toy.constant dense<1.0> : tensor<2xf64>
+  toy.print %0 : tensor<2xf64>
+  toy.return
+}
+// ----- old generic listing
+"toy.func"() ({
+  "toy.return"() : () -> ()
+}) {sym_name = "main", type = () -> ()} : () -> ()
+// ----- Toy read as MLIR
+def main() {
+  print(1);
+}
+// ----- unknown ops, each reported once
+toy.func @main() {
+  %0 = toy.constnat dense<1.0> : tensor<2xf64>
+  %1 = "other.op"(%0) : (tensor<2xf64>) -> tensor<2xf64>
+  %2 = scf.if %1
+  toy.print %2 : tensor<2xf64>
+  toy.return
+}
+// ----- the value of a constant
+toy.func @main() {
+  %0 = toy.constant {value = dense<1.0> : tensor<2xf64>}
+  %1 = toy.constant {value = dense<1.0> : tensor<2xf64>} dense<2.0> : tensor<2xf64>
+  %2 = toy.constant dense<[1.0, 2.0, 3.0]> : tensor<2xf64>
+  %3 = toy.constant dense<[[1.0], [2.0, 3.0]]> : tensor<2x2xf64>
+  %4 = toy.constant dense<1.0> : tensor<2xf32>
+  %5 = toy.constant dense<"0x00"> : tensor<2xf64>
+  toy.return
+}
+// ----- values
+toy.func @main() {
+  %square = toy.constant dense<1.0> : tensor<2x2xf64>
+  %square = toy.constant dense<2.0> : tensor<2x2xf64>
+  toy.print %sqare : tensor<2x2xf64>
+  toy.print %square : tensor<2x3xf64>
+  toy.return
+}
+// ----- used too early
+toy.func @main() {
+  toy.print %0 : tensor<f64>
+  %0 = toy.constant dense<1.0> : tensor<f64>
+  toy.return
+}
+// ----- syntax
+toy.func @main() {
+  %0 = toy.constant dense<1.0> : tensor<2xf64>
+  %1 = toy.transpose(%0 : tensor<2xf64>)
+  %2 = toy.add %0 %0 : tensor<2xf64>
+  %3 = toy.constant dense<−1.0> : tensor<2xf64>
+  toy.print %0 : tensor<2xf64> loc(#nowhere)
+  toy.return
+// ----- malformed ops
+toy.func @main() {
+  %0 = "toy.print"() : () -> tensor<2xf64>
+  %1 = "toy.constant"() : () -> tensor<2xf64>
+  %2 = toy.constant dense<1.0> : tensor<0x2xf64>
+  %3 = toy.constant dense<1.0> : tensor<100000x100000xf64>
+  %4 = toy.transpose(%0 : tensor<2xf64>) to tensor<?xf64>
+  toy.return %0 : tensor<2xf64>
+}
+// ----- no return
+toy.func @main() {
+}
+// ----- shapes
+toy.func @main() {
+  %0 = toy.constant dense<1.0> : tensor<2x3xf64>
+  %1 = toy.transpose(%0 : tensor<2x3xf64>) to tensor<2x3xf64>
+  %2 = toy.reshape(%0 : tensor<2x3xf64>) to tensor<4x2xf64>
+  toy.return
+}
+// ----- a cast that is not true
+toy.func @main() {
+  %0 = toy.constant dense<1.0> : tensor<2x3xf64>
+  %1 = toy.cast %0 : tensor<2x3xf64> to tensor<*xf64>
+  %2 = toy.cast %1 : tensor<*xf64> to tensor<6xf64>
+  toy.return
+}
+// ----- structs
+toy.func @main() {
+  %0 = toy.struct_constant [dense<1.0> : tensor<f64>] : !toy.struct<tensor<*xf64>, tensor<*xf64>>
+  %1 = toy.struct_access %0[2] : !toy.struct<tensor<*xf64>, tensor<*xf64>> -> tensor<*xf64>
+  toy.return
+}
+// ----- calls
+toy.func @twice(%x: tensor<*xf64>) {
+  toy.return
+}
+toy.func @twice() {
+  toy.return
+}
+toy.func @main() {
+  toy.generic_call @twice() : () -> ()
+  toy.generic_call @twicee() : () -> ()
+  toy.return
+}
+// ----- recursion [-emit=mlir]
+toy.func @main() {
+  toy.generic_call @main() : () -> ()
+  toy.return
+}
+// ----- an op that cannot be lowered
+func.func @main() {
+  %0 = arith.constant 1.0 : f64
+  %1 = "arith.remf"(%0, %0) : (f64, f64) -> f64
+  return
+}
+// ----- a loop that leaves its buffer [-emit=jit]
+func.func @main() {
+  %0 = memref.alloc() : memref<3xf64>
+  %1 = arith.constant 1.0 : f64
+  affine.for %i = 0 to 4 {
+    affine.store %1, %0[%i] : memref<3xf64>
+  }
+  return
+}

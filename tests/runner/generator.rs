@@ -1,0 +1,247 @@
+//! Writes random programs whose shapes fit. An expression is asked for by its shape, and so are
+//! its operands, down to a variable or a literal.
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+pub fn generate(seed: u64, statements: usize) -> String {
+    let mut rng = Rng::with_seed(seed);
+    // With few shapes to choose from, values get shared.
+    let shapes = (0..3).map(|_| (0..rng.usize(..=4)).map(|_| rng.u64(1..=4)).collect()).collect();
+    let (items, functions, scope) = Default::default();
+    let mut generator =
+        Generator { rng, shapes, items, functions, scope, names: 0, nesting: 0, is_generic: false };
+    let mut body: String = (0..statements).map(|_| generator.statement()).collect();
+    for (tensor, _) in generator.scope.iter().rev().take(3) {
+        body += &format!("  print({tensor});\n");
+    }
+    generator.items.push(format!("def main() {{\n{body}}}\n"));
+    generator.rng.shuffle(&mut generator.items);
+    generator.items.concat()
+}
+
+type Shape = Vec<u64>;
+
+/// The shape of a generic function's parameters while its body is written.
+const ANY_SHAPE: [u64; 2] = [5, 7];
+
+#[derive(Clone)]
+enum Kind {
+    Tensor(Shape),
+    Struct { name: String, fields: Vec<Kind> },
+}
+
+#[derive(Clone)]
+struct Function {
+    name: String,
+    parameters: Vec<Kind>,
+    /// `ANY_SHAPE` if it works for all. `None` if it returns nothing.
+    result: Option<Shape>,
+}
+
+struct Generator {
+    rng: Rng,
+    shapes: Vec<Shape>,
+    items: Vec<String>,
+    functions: Vec<Function>,
+    /// The tensors in reach, such as `v1` and `v2.f0`.
+    scope: Vec<(String, Shape)>,
+    names: usize,
+    /// How many functions are being written.
+    nesting: usize,
+    /// Whether literals and reshapes would tie the current function to one shape.
+    is_generic: bool,
+}
+
+impl Generator {
+    fn statement(&mut self) -> String {
+        let (name, shape) = (self.name("v"), self.shape());
+        let (text, kind) = match self.rng.u8(..12) {
+            0..=1 => return format!("  print({});\n", self.expression(&shape, 2)),
+            2 => return format!("  {};\n", self.call(None, 1)),
+            3..=4 if !shape.is_empty() => {
+                let from = self.reshapable_to(&shape);
+                let value = self.expression(&from, 2);
+                (format!("var {name}<{}> = {value}", shape.iter().join(", ")), Kind::Tensor(shape))
+            }
+            5 => {
+                let kind = self.structure(2);
+                (format!("{} = {}", declaration(&name, &kind, "var "), self.literal(&kind)), kind)
+            }
+            // Scaling keeps long programs from overflowing.
+            _ => {
+                (format!("var {name} = 0.5 * {}", self.expression(&shape, 2)), Kind::Tensor(shape))
+            }
+        };
+        self.bind(name, &kind);
+        format!("  {text};\n")
+    }
+
+    fn expression(&mut self, shape: &[u64], depth: usize) -> String {
+        let Some(depth) = depth.checked_sub(1) else { return self.leaf(shape) };
+        match self.rng.u8(..12) {
+            0..=5 => {
+                let mut sides = [shape, if self.rng.u8(..5) == 0 { &[] } else { shape }];
+                self.rng.shuffle(&mut sides);
+                let [left, right] = sides.map(|side| self.expression(side, depth));
+                format!("({left} {} {right})", ["+", "-", "*"][self.rng.usize(..3)])
+            }
+            6 => format!("-{}", self.expression(shape, depth + 1)),
+            7..=8 => format!("transpose({})", self.expression(&reversed(shape), depth + 1)),
+            9 if !self.is_generic => self.call(Some(shape), depth),
+            _ => self.leaf(shape),
+        }
+    }
+
+    fn leaf(&mut self, shape: &[u64]) -> String {
+        let recent = self.scope.iter().rev().filter(|(_, known)| known == shape).take(4);
+        let variable = self.rng.choice(recent.map(|(name, _)| name.clone()).collect_vec());
+        let needs_variable = self.is_generic && !shape.is_empty();
+        match variable {
+            Some(variable) if needs_variable || self.rng.u8(..6) > 0 => variable,
+            None if needs_variable => format!("transpose({})", self.leaf(&reversed(shape))),
+            _ => self.literal(&Kind::Tensor(shape.to_vec())),
+        }
+    }
+
+    fn call(&mut self, result: Option<&[u64]>, depth: usize) -> String {
+        let fits = |function: &&Function| match (function.result.as_deref(), result) {
+            (Some(returned), Some(wanted)) => returned == wanted || returned == ANY_SHAPE,
+            (_, wanted) => wanted.is_none(),
+        };
+        let known = self.rng.choice(self.functions.iter().filter(fits).cloned().collect_vec());
+        let function = match known {
+            Some(function) if self.functions.len() > 12 || self.rng.bool() => function,
+            _ => self.function(result),
+        };
+        let any = result.map_or_else(|| self.shape(), <[u64]>::to_vec);
+        let mut arguments = function.parameters.iter().map(|kind| match kind {
+            Kind::Tensor(shape) => {
+                self.expression(if *shape == ANY_SHAPE { &any } else { shape }, depth)
+            }
+            Kind::Struct { .. } => self.literal(kind),
+        });
+        format!("{}({})", function.name, arguments.join(", "))
+    }
+
+    fn function(&mut self, result: Option<&[u64]>) -> Function {
+        self.nesting += 1;
+        let outer_scope = std::mem::take(&mut self.scope);
+        self.is_generic = self.nesting > 2 || result.is_some() && self.rng.bool();
+        let (parameters, result, statements) = match self.is_generic {
+            true => (
+                vec![Kind::Tensor(ANY_SHAPE.into()); self.rng.usize(1..=3)],
+                Some(&ANY_SHAPE[..]),
+                0,
+            ),
+            false => (
+                (0..self.rng.usize(..=3)).map(|_| self.kind(2)).collect(),
+                result,
+                self.rng.usize(..3),
+            ),
+        };
+        let declare = |kind| {
+            let name = self.name("p");
+            self.bind(name.clone(), kind);
+            declaration(&name, kind, "")
+        };
+        let declarations = parameters.iter().map(declare).join(", ");
+        let mut body: String = (0..statements).map(|_| self.statement()).collect();
+        body += &result
+            .map_or_else(String::new, |shape| format!("  return {};\n", self.expression(shape, 2)));
+        (self.scope, self.is_generic) = (outer_scope, false);
+        self.nesting -= 1;
+
+        let function = Function { name: self.name("f"), parameters, result: result.map(Vec::from) };
+        self.items.push(format!("def {}({declarations}) {{\n{body}}}\n", function.name));
+        self.functions.push(function.clone());
+        function
+    }
+
+    fn kind(&mut self, depth: usize) -> Kind {
+        if depth > 0 && self.rng.u8(..4) == 0 {
+            self.structure(depth)
+        } else {
+            Kind::Tensor(self.shape())
+        }
+    }
+
+    fn structure(&mut self, depth: usize) -> Kind {
+        let name = self.name("S");
+        let fields = (0..self.rng.usize(1..=3)).map(|_| self.kind(depth - 1)).collect_vec();
+        let mut declarations =
+            (0..).zip(&fields).map(|(index, kind)| declaration(&format!("f{index}"), kind, "var "));
+        self.items.push(format!("struct {name} {{ {}; }}\n", declarations.join("; ")));
+        Kind::Struct { name, fields }
+    }
+
+    fn literal(&mut self, kind: &Kind) -> String {
+        match kind {
+            Kind::Struct { fields, .. } => {
+                format!("{{{}}}", fields.iter().map(|field| self.literal(field)).join(", "))
+            }
+            Kind::Tensor(shape) => {
+                // Drawing from few seeds repeats whole literals, and some are splats.
+                let mut numbers = Rng::with_seed(self.rng.u64(..30));
+                let splat = (numbers.u8(..5) == 0).then(|| numbers.i32(-2..=2));
+                nested(shape, &mut || {
+                    splat.map_or_else(|| f64::from(numbers.i32(-1400..1400)) / 1000.0, f64::from)
+                })
+            }
+        }
+    }
+
+    fn bind(&mut self, name: String, kind: &Kind) {
+        match kind {
+            Kind::Tensor(shape) => self.scope.push((name, shape.clone())),
+            Kind::Struct { fields, .. } => {
+                (0..)
+                    .zip(fields)
+                    .for_each(|(index, field)| self.bind(format!("{name}.f{index}"), field));
+            }
+        }
+    }
+
+    fn shape(&mut self) -> Shape {
+        let shape = &self.shapes[self.rng.usize(..self.shapes.len())];
+        match self.rng.u8(..8) {
+            0 => Shape::new(),
+            1 => reversed(shape),
+            _ => shape.clone(),
+        }
+    }
+
+    fn reshapable_to(&mut self, shape: &[u64]) -> Shape {
+        match self.rng.u8(..5) {
+            0 => vec![1; self.rng.usize(..3)],
+            1 => vec![shape.iter().product()],
+            2 => shape.to_vec(),
+            _ => reversed(shape),
+        }
+    }
+
+    fn name(&mut self, prefix: &str) -> String {
+        self.names += 1;
+        format!("{prefix}{}", self.names)
+    }
+}
+
+fn declaration(name: &str, kind: &Kind, for_tensor: &str) -> String {
+    match kind {
+        Kind::Tensor(_) => format!("{for_tensor}{name}"),
+        Kind::Struct { name: ty, .. } => format!("{ty} {name}"),
+    }
+}
+
+fn nested(shape: &[u64], number: &mut dyn FnMut() -> f64) -> String {
+    match shape.split_first() {
+        Some((&extent, inner)) => {
+            format!("[{}]", (0..extent).map(|_| nested(inner, number)).join(", "))
+        }
+        None => number().to_string(),
+    }
+}
+
+fn reversed(shape: &[u64]) -> Shape {
+    shape.iter().rev().copied().collect()
+}

@@ -1,0 +1,52 @@
+//! Runs every test of the project. `tests/README.md` says how to add one.
+
+mod generator;
+mod invariants;
+mod limits;
+mod listings;
+mod messages;
+mod oracle;
+mod programs;
+mod saved_files;
+mod shell;
+
+use std::path::{Path, PathBuf};
+
+use libtest_mimic::{Arguments, Trial};
+
+fn main() {
+    let suites = [
+        listings::tests,
+        programs::tests,
+        messages::tests,
+        saved_files::tests,
+        limits::tests,
+        oracle::tests,
+    ];
+    let tests = suites.iter().flat_map(|suite| suite()).collect();
+    libtest_mimic::run(&Arguments::from_args(), tests).exit();
+}
+
+/// A test that fails by panicking.
+fn test(name: impl Into<String>, check: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        check();
+        Ok(())
+    })
+}
+
+/// A test for each source file in `folder`, which is relative to the project.
+fn test_each_file(folder: &str, check: fn(&Path)) -> Vec<Trial> {
+    let project = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let mut files: Vec<PathBuf> =
+        project.join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.retain(|file| file.extension().is_some_and(|ending| ending == "toy" || ending == "mlir"));
+    files.sort();
+    assert!(!files.is_empty(), "{folder} has no tests");
+    let name = |file: &Path| file.strip_prefix(project).unwrap().display().to_string();
+    files.into_iter().map(|file| test(name(&file), move || check(&file))).collect()
+}
+
+fn read(file: &Path) -> String {
+    std::fs::read_to_string(file).unwrap()
+}

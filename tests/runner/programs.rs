@@ -1,0 +1,32 @@
+//! Programs with their output, which every way of running them must give.
+
+use std::path::Path;
+
+use libtest_mimic::Trial;
+
+use crate::shell::Shell;
+
+const WAYS: [&str; 6] = [
+    "-emit=jit",
+    "-emit=llvm | lli",
+    "-emit=mlir-llvm | mlir-translate --mlir-to-llvmir | lli",
+    "-emit=mlir | toyc -x=mlir",
+    "-emit=mlir-affine -mlir-print-op-generic | mlir-opt -allow-unregistered-dialect -mlir-print-op-generic | toyc -x=mlir",
+    "-emit=mlir-llvm -mlir-print-op-generic | mlir-opt | toyc -x=mlir",
+];
+
+pub fn tests() -> Vec<Trial> {
+    let folders = ["examples", "tests/programs"];
+    folders.into_iter().flat_map(|folder| crate::test_each_file(folder, check)).collect()
+}
+
+fn check(file: &Path) {
+    let wanted = crate::read(&file.with_extension("out"));
+    let shell = Shell::with_file("input.toy", crate::read(file));
+    for way in WAYS {
+        for opt in ["", "-opt"] {
+            let command = format!("toyc input.toy {opt} {way}");
+            assert_eq!(shell.output(&command), wanted, "{command}");
+        }
+    }
+}
