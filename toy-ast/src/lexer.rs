@@ -1,14 +1,16 @@
-//! Text to tokens. Reports stray characters and malformed numbers, and enforces the nesting limit.
+//! Text to tokens. Reports stray characters and malformed numbers, and enforces the limits on
+//! nesting and length.
 
 use std::rc::Rc;
 
 use logos::Logos;
+use toy_source::wording::grouped;
 use toy_source::{Diagnostic, Problems, Span, ascii_lookalike, limits, stray_character};
 
 use crate::literal;
 use crate::token::{Token, Tokens};
 
-/// Fails only on nesting that the parser could not survive. Other errors go to `problems`.
+/// Fails only past a limit. Other errors go to `problems`.
 pub fn lex<'s>(text: &'s str, problems: &mut Problems) -> Result<Tokens<'s>, Diagnostic> {
     let mut tokens = Tokens { text, kinds: Vec::new(), spans: Vec::new(), tensors: Vec::new() };
     let mut lexer = Lexer::new(text, problems);
@@ -22,6 +24,11 @@ pub fn lex<'s>(text: &'s str, problems: &mut Problems) -> Result<Tokens<'s>, Dia
         }
         if depth > limits::NESTING {
             return Err(limits::nesting_exceeded(start));
+        }
+        if tokens.kinds.len() == limits::TOKENS && token != Token::End {
+            let limit = grouped(limits::TOKENS as u64);
+            let message = format!("the program has more than the limit of {limit} tokens");
+            return Err(Diagnostic::error(start, message).here("the limit is passed here"));
         }
         if token != Token::OpenBracket {
             lexer.advance();

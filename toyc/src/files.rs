@@ -98,8 +98,8 @@ fn replace_file(
     path: &Path,
     produce: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    // A symbolic link stays one.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    // It is a link's target that is replaced, never the link.
+    let path = if path.is_symlink() { fs::canonicalize(path) } else { std::path::absolute(path) }?;
     let folder = path.parent().unwrap_or(&path);
     fs::metadata(folder)?;
     let new = tempfile::Builder::new()

@@ -14,8 +14,12 @@ pub const STRUCT_TENSORS: usize = 100_000;
 pub const ALIAS_BYTES: usize = 16 << 20;
 pub const RANK: usize = 64;
 pub const ELEMENTS: u64 = 1 << 33;
-/// Counted after inlining, each call being one more.
+/// In Toy source, where a tensor literal is one.
+pub const TOKENS: usize = 10_000_000;
+/// Counted after inlining.
 pub const OPERATIONS: u64 = 3_000_000;
+/// The calls that inlining expands. They leave no operation behind, but each takes time.
+pub const CALLS: u64 = 10_000_000;
 pub const REPORTED_PROBLEMS: usize = 20;
 
 /// Says why no tensor can have this shape, if so.

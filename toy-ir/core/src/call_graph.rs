@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 use toy_source::wording::grouped;
-use toy_source::{Diagnostic, Problems, limits};
+use toy_source::{Problems, limits};
 
 use crate::builtin::Module;
-use crate::{Dependencies, Ir, Op, SymbolTable, Traits};
+use crate::{Dependencies, Ir, Op, SymbolTable, Traits, Verdict};
 
 pub struct CallGraph {
     callees: FxHashMap<Op, Op>,
@@ -54,25 +54,52 @@ impl CallGraph {
         ir.has(function, Traits::INLINABLE) && ir.is_private(function)
     }
 
-    /// Refuses a program that inlining would take over the limit, without expanding anything.
-    pub fn check_inlined_size(&self, ir: &Ir) -> Result<(), Diagnostic> {
-        let mut sizes = FxHashMap::default();
-        let mut total = 0u64;
+    /// Refuses a program that inlining would take over a limit, without expanding anything.
+    pub fn check_inlined_size(&self, ir: &Ir) -> Verdict {
+        let mut sizes = FxHashMap::<Op, Size>::default();
+        let mut total = Size::default();
         for &function in &self.callees_first {
             let is_kept = !Self::is_dropped_once_inlined(ir, function);
-            let mut size = 0u64;
+            let mut size = Size::default();
             for op in ir.walk(function).skip(1).filter(|&op| !ir.has(op, Traits::TERMINATOR)) {
-                let callee_size = self.callee(ir, op).map_or(0, |callee| sizes[&callee]);
-                let own_size = u64::from(ir.has(function, Traits::INLINABLE));
-                size = size.saturating_add(callee_size).saturating_add(own_size);
-                if is_kept && total.saturating_add(size) > limits::OPERATIONS {
-                    return Err(too_many_operations(ir, op, callee_size));
+                let added = match self.callee(ir, op) {
+                    Some(callee) => sizes[&callee].plus(Size { operations: 0, calls: 1 }),
+                    None => {
+                        Size { operations: ir.has(function, Traits::INLINABLE).into(), calls: 0 }
+                    }
+                };
+                size = size.plus(added);
+                if is_kept {
+                    total = total.plus(added);
+                    check_limit(
+                        ir,
+                        op,
+                        "operations",
+                        limits::OPERATIONS,
+                        total.operations,
+                        added.operations,
+                    )?;
+                    check_limit(ir, op, "calls", limits::CALLS, total.calls, added.calls)?;
                 }
             }
             sizes.insert(function, size);
-            total += if is_kept { size } else { 0 };
         }
         Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Size {
+    operations: u64,
+    calls: u64,
+}
+
+impl Size {
+    fn plus(self, other: Size) -> Size {
+        Size {
+            operations: self.operations.saturating_add(other.operations),
+            calls: self.calls.saturating_add(other.calls),
+        }
     }
 }
 
@@ -81,18 +108,20 @@ fn nearest_symbol_table(ir: &Ir, op: Op) -> Option<Op> {
         .find(|&op| ir.has(op, Traits::SYMBOL_TABLE))
 }
 
-fn too_many_operations(ir: &Ir, op: Op, callee_size: u64) -> Diagnostic {
-    let limit = grouped(limits::OPERATIONS);
-    let message =
-        format!("the program has more than the limit of {limit} operations after inlining");
-    let error = ir.error(op, message);
-    match callee_size {
-        0 => error.here("the limit is passed here"),
-        _ => error
-            .here(match callee_size {
-                u64::MAX => "this call alone expands to more than 10^19".to_owned(),
-                _ => format!("this call alone expands to {}", grouped(callee_size)),
-            })
-            .note("every call is replaced by a copy of the function's body"),
+/// `op` has just brought the count to `total`, by adding `added`.
+fn check_limit(ir: &Ir, op: Op, what: &str, limit: u64, total: u64, added: u64) -> Verdict {
+    if total <= limit {
+        return Ok(());
     }
+    let limit = grouped(limit);
+    let error =
+        ir.error(op, format!("once inlined, the program is over the limit of {limit} {what}"));
+    let count = match added {
+        1 => return Err(error.here("the limit is passed here")),
+        u64::MAX => "more than 10^19".to_owned(),
+        _ => grouped(added),
+    };
+    Err(error
+        .here(format!("this call alone leads to {count} {what}"))
+        .note("every call is replaced by a copy of the function's body"))
 }
