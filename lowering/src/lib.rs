@@ -3,12 +3,14 @@
 //!
 //! Every shape is static, so a buffer is a bare pointer and every loop has constant bounds.
 
+mod check_buffers;
 pub mod dialects;
 mod symbol_names;
 mod to_llvm;
 mod toy_to_affine;
 mod transforms;
 
+pub use check_buffers::CHECK_BUFFERS;
 pub use to_llvm::TO_LLVM;
 pub use toy_to_affine::TOY_TO_AFFINE;
 pub use transforms::{FUSE_LOOPS, OUTLINE_KERNELS, PLAN_BUFFERS, REPLACE_SCALARS, SPLIT_FUNCTIONS};

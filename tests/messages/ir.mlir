@@ -107,12 +107,57 @@ func.func @main() {
   %1 = "arith.remf"(%0, %0) : (f64, f64) -> f64
   return
 }
-// ----- a loop that leaves its buffer [-emit=jit]
+// ----- ops and forms that are not supported
 func.func @main() {
-  %0 = memref.alloc() : memref<3xf64>
-  %1 = arith.constant 1.0 : f64
-  affine.for %i = 0 to 4 {
-    affine.store %1, %0[%i] : memref<3xf64>
+  %0 = arith.constant 1.0 : f64
+  %1 = arith.divf %0, %0 : f64
+  affine.for %i = 0 to 4 step 2 {
   }
   return
+}
+// ----- too few operands [-emit=mlir]
+func.func @f(%x: f64) {
+  %0 = arith.addf %x : f64
+  return
+}
+// ----- slips in an affine listing
+memref.global "private" constant @data : memref<2xf64> = dense<[1.0, 2.0]>
+func.func @main() {
+  %buffer = memref.alloc() : memref<3xf64>
+  %one = arith.constant 1.0 : f64
+  affine.for %i = 0 to 4 {
+    affine.store %one, %buffer[%i] : memref<3xf64>
+  }
+  %far = arith.constant 99 : index
+  %0 = affine.load %buffer[%far] : memref<3xf64>
+  %data = memref.get_global @data : memref<2xf64>
+  affine.store %one, %data[0] : memref<2xf64>
+  memref.dealloc %buffer : memref<3xf64>
+  memref.dealloc %buffer : memref<3xf64>
+  return
+}
+// ----- missing closing brace
+func.func @main() {
+  affine.for %i = 0 to 2 {
+    affine.for %j = 0 to 2 {
+  }
+  affine.for %i = 0 to 2 {
+  }
+  return
+}
+// ----- missing opening brace
+func.func @main() {
+  affine.for %i = 0 to 2
+    %0 = arith.constant 1.0 : f64
+  }
+  return
+}
+// ----- a value that does not reach its use on every path
+llvm.func @f(%c: i1) -> f64 {
+  llvm.cond_br %c, ^left, ^join
+^left:
+  %0 = llvm.mlir.constant(1.0 : f64) : f64
+  llvm.br ^join
+^join:
+  llvm.return %0 : f64
 }

@@ -31,7 +31,7 @@ pub fn lower_checking_each_step(
     assert_dumps_read_back(&module, source, "reading");
     for pass in pipeline::passes(Stage::MlirLlvm, optimize, LAST_CHAPTER) {
         (pass.run)(&mut module)?;
-        if !pass.only_checks() {
+        if !pass.only_checks {
             if let Err(problems) = ir_core::verify(&module) {
                 panic!("the IR is invalid after {}: {problems:#?}", pass.name);
             }

@@ -31,6 +31,12 @@ const WORKING: &[Case] = &[
         || calling(200, "x + 1", "F(x) + 1").replace("var x =", "var x<4000000> ="),
         "201.000000 ",
     ),
+    // Nor may a fill take its memory before it is used.
+    (
+        "fills",
+        || format!("def main() {{ {} }}", series(200, "", "var aN<4000000> = N; print(aN);")),
+        "1.000000 1.",
+    ),
 ];
 
 const REFUSED: &[Case] = &[
@@ -47,13 +53,26 @@ const REFUSED: &[Case] = &[
     ("struct-nesting", || nested_structs(STRUCT_NESTING + 1), "limit of 512 levels"),
     ("struct-size", || structs(60, "F a; F b;"), "limit of 100,000 tensors"),
     ("operations", || calling(60, "x + 1", "F(F(x))"), "limit of 3,000,000 operations"),
-    ("calls-that-do-nothing", || calling(200, "x", "F(F(x))"), "limit of 10,000,000 calls"),
+    ("calls-that-do-nothing", || calling(200, "x", "F(F(x))"), "limit of 30,000,000 calls"),
     ("tokens", || printing(&"1+".repeat(5_000_000)), "limit of 10,000,000 tokens"),
+    (
+        "casts",
+        || calling(20, "x", "F(F(x)) + g(1, 1, 1, 1)") + "def g(a, b, c, d) { return a; }",
+        "3,000,000 operations",
+    ),
     ("long-recursion", || calling(20_000, "f20000(x)", "F(x)"), "calls itself"),
     ("mlir-types", || format!("!a = {}", "!toy.struct<".repeat(100_000)), "limit of 1024 levels"),
     ("mlir-attributes", || format!("#a = {}", "[".repeat(100_000)), "limit of 1024 levels"),
     ("mlir-regions", || "module {".repeat(100_000), "limit of 1024 levels"),
     ("mlir-rank", || format!("!a = tensor<{}f64>", "1x".repeat(RANK + 1)), "limit of 64"),
+    (
+        "mlir-locations",
+        || {
+            aliases(19, "loc(fused[F, F])").replace("= 1\n", "= loc(unknown)\n")
+                + &series(200, "", "#bN = loc(#a17)")
+        },
+        "limit of 256 MiB",
+    ),
     ("mlir-alias-depth", || aliases(2000, "[F]"), "limit of 1024 levels"),
     ("mlir-alias-size", || aliases(60, "[F, F]"), "limit of 16,777,216 bytes"),
 ];
@@ -94,6 +113,12 @@ fn runs_out_of_memory() {
         assert_eq!((outcome.status, &*outcome.stdout), (Some(1), ""));
         assert!(outcome.stderr.starts_with("error: out of memory"), "{outcome:?}");
     }
+    let shell = Shell::with_file("input", calling(20, "x + x", "F(F(x))"));
+    let outcome = shell.run("ulimit -v 300000; toyc input");
+    assert_eq!(
+        (outcome.status, &*outcome.stderr),
+        (Some(1), "toyc: error: out of memory while compiling\n")
+    );
 }
 
 fn reports_only_the_first_problems() {

@@ -14,8 +14,8 @@ pub struct Module<'s> {
 pub enum Item<'s> {
     Function(Function<'s>),
     Struct(Struct<'s>),
-    /// Text that did not parse.
-    Broken,
+    /// Text that did not parse, with the names that it may have meant to define.
+    Broken(Vec<Name<'s>>),
 }
 
 pub struct Function<'s> {
@@ -122,6 +122,15 @@ impl<'s> Module<'s> {
             Item::Function(function) => Some(function),
             _ => None,
         })
+    }
+
+    /// The names in the items that did not parse.
+    pub fn broken_names(&self) -> impl Iterator<Item = &'s str> {
+        let names = self.items.iter().flat_map(|item| match item {
+            Item::Broken(names) => &names[..],
+            _ => &[],
+        });
+        names.map(|name| name.text)
     }
 
     pub fn structs(&self) -> impl Iterator<Item = &Struct<'s>> {

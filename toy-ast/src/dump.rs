@@ -18,7 +18,7 @@ pub fn dump(module: &Module, source: &Source, out: &mut dyn Write) -> io::Result
     module.items.iter().try_for_each(|item| match item {
         Item::Function(function) => dumper.function(function),
         Item::Struct(definition) => dumper.structure(definition),
-        Item::Broken => Ok(()),
+        Item::Broken(_) => Ok(()),
     })
 }
 

@@ -121,10 +121,19 @@ impl<'s, 'p> Lexer<'s, 'p> {
         let rest = &self.inner.source()[offset..];
         let character = rest.chars().next()?;
         let line_length = || rest.find('\n').unwrap_or(rest.len());
-        if rest.starts_with("//") {
-            let error = Diagnostic::error((offset..offset + 2).into(), "unexpected `//`");
-            self.problems.push(error.help("comments start with `#`"));
-            self.inner.bump(line_length() - self.inner.span().len());
+        let comment_length = match rest.get(..2) {
+            Some("//") => Some(line_length()),
+            Some("/*") => Some(rest[2..].find("*/").map_or(rest.len(), |inside| inside + 4)),
+            _ => None,
+        };
+        if let Some(length) = comment_length {
+            let error = Diagnostic::error(
+                (offset..offset + 2).into(),
+                format!("unexpected `{}`", &rest[..2]),
+            );
+            self.problems
+                .push(error.help("a comment starts with `#`, and runs to the end of its line"));
+            self.inner.bump(length - self.inner.span().len());
             return None;
         }
         if offset >= self.quiet_until {

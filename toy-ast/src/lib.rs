@@ -4,6 +4,7 @@ pub mod ast;
 mod dump;
 mod lexer;
 mod literal;
+mod mistakes;
 mod parser;
 mod recovery;
 mod syntax_error;
@@ -18,7 +19,7 @@ pub fn parse<'s>(source: &'s Source, problems: &mut Problems) -> ast::Module<'s>
         Ok(tokens) => parser::parse(&tokens, problems),
         Err(error) => {
             problems.push(error);
-            ast::Module { items: vec![ast::Item::Broken] }
+            ast::Module { items: Vec::new() }
         }
     }
 }

@@ -1,12 +1,14 @@
 //! The grammar of Toy, as chumsky parsers over tokens. Chumsky's spans are token indices here.
 
 use chumsky::prelude::*;
+use toy_source::wording::grouped;
 use toy_source::{Diagnostic, Problems, Span, limits};
 
 use crate::ast::{
     Binding, Declared, Expr, ExprKind, Function, Item, Module, Name, Operation, Operator,
     Statement, Struct,
 };
+use crate::mistakes::explain;
 use crate::recovery::{skip_item, skip_statement};
 use crate::syntax_error::{Phrase, SyntaxError};
 use crate::token::{Token, Tokens};
@@ -15,10 +17,10 @@ pub fn parse<'s>(tokens: &Tokens<'s>, problems: &mut Problems) -> Module<'s> {
     let (items, errors) = items(tokens).parse(&tokens.kinds).into_output_errors();
     for error in errors {
         if !problems.is_full() {
-            problems.extend(error.explain(tokens));
+            problems.extend(explain(error, tokens));
         }
     }
-    Module { items: items.unwrap_or_else(|| vec![Item::Broken]) }
+    Module { items: items.unwrap_or_default() }
 }
 
 /// A parser of `T`.
@@ -31,7 +33,7 @@ impl<'t, T, P> Rule<'t, T> for P where
 
 fn items<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Vec<Item<'s>>> {
     choice((function(tokens).map(Item::Function), structure(tokens).map(Item::Struct)))
-        .recover_with(via_parser(skip_item()))
+        .recover_with(via_parser(skip_item(tokens)))
         .repeated()
         .collect()
         .then_ignore(just(Token::End))
@@ -133,7 +135,7 @@ fn checked_shape(tokens: &Tokens, numbers: &[usize], span: Span) -> Result<Vec<u
     let dimension = |&index: &usize| {
         let extent = tokens.number(index);
         let fault = if extent > limits::ELEMENTS as f64 {
-            let limit = toy_source::wording::grouped(limits::ELEMENTS);
+            let limit = grouped(limits::ELEMENTS);
             format!("is over the limit of {limit} elements in a tensor")
         } else if extent.fract() != 0.0 {
             "is not a whole number".to_owned()

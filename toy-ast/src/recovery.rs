@@ -8,9 +8,10 @@ use crate::syntax_error::SyntaxError;
 use crate::token::{Token, Tokens};
 
 /// Skips to the next `def` or `struct`.
-pub fn skip_item<'t, 's: 't>() -> impl Rule<'t, Item<'s>> {
+pub fn skip_item<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Item<'s>> {
     let rest = any().filter(|token: &Token| !token.is_top_level()).repeated();
-    any().filter(|&token| token != Token::End).then(rest).map(|_| Item::Broken)
+    let skipped = any().filter(|&token| token != Token::End).then(rest).to_span();
+    skipped.map(|span: SimpleSpan| Item::Broken(tokens.names(span.into_range())))
 }
 
 /// Skips one statement, as far as can be told where it ends.
@@ -22,8 +23,7 @@ pub fn skip_statement<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Statement
             return Err(SyntaxError::at(start));
         }
         skipped.clone().for_each(|_| input.skip());
-        let names = skipped.filter(|&index| tokens.kinds[index] == Token::Name);
-        Ok(Statement::Broken(names.map(|index| tokens.name(index)).collect()))
+        Ok(Statement::Broken(tokens.names(skipped)))
     })
 }
 
@@ -44,7 +44,7 @@ fn statement_end(tokens: &Tokens, start: usize) -> usize {
             {
                 return index;
             }
-            Token::OpenBrace if follows_value || index == start => open_blocks += 1,
+            Token::OpenBrace if opens_block(tokens, start, index) => open_blocks += 1,
             Token::OpenBrace => open_literals += 1,
             Token::CloseBrace if open_literals > 0 => open_literals -= 1,
             // As in `Pair p = 1, 2};`, which does not end the function.
@@ -56,6 +56,12 @@ fn statement_end(tokens: &Tokens, start: usize) -> usize {
         }
         index += 1;
     }
+}
+
+fn opens_block(tokens: &Tokens, start: usize, brace: usize) -> bool {
+    let holds_literals =
+        matches!(tokens.kinds[brace + 1], Token::Number | Token::Tensor | Token::OpenBrace);
+    !holds_literals && (brace == start || ends_value(tokens.kinds[brace - 1]))
 }
 
 fn ends_value(token: Token) -> bool {

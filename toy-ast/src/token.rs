@@ -133,6 +133,13 @@ impl<'s> Tokens<'s> {
         Name { text: self.spelling(index), span: self.spans[index] }
     }
 
+    pub fn names(&self, indices: Range<usize>) -> Vec<Name<'s>> {
+        indices
+            .filter(|&index| self.kinds[index] == Token::Name)
+            .map(|index| self.name(index))
+            .collect()
+    }
+
     pub fn number(&self, index: usize) -> f64 {
         self.spelling(index).parse().expect("the lexer makes malformed numbers `Invalid`")
     }

@@ -12,7 +12,7 @@ use crate::dialect::FUNC;
 pub const MAIN: &str = "main";
 
 pub static CHECK_MAIN: Pass =
-    Pass { name: "check-main", title: "CheckMain", run: |module| Ok(check_main(module)?) };
+    Pass::check("check-main", "CheckMain", |module| Ok(check_main(module)?));
 
 fn check_main(module: &Module) -> Verdict {
     let ir = &module.ir;
@@ -21,7 +21,9 @@ fn check_main(module: &Module) -> Verdict {
         let error = Diagnostic::error(Span::default(), "there is no `main` function to run");
         return Err(match nearest(MAIN, symbols.names()).and_then(|name| symbols.get(name)) {
             Some(op) => Diagnostic { span: ir.span(op), ..error }.here("should this be `main`?"),
-            None => error.here("in this file").help("a program starts at `def main() { ... }`"),
+            None => error
+                .here("in this file")
+                .help("a program starts at `main`, which in Toy is `def main() { ... }`"),
         });
     };
     // A `main` of another dialect has been lowered already.

@@ -2,22 +2,22 @@
 //!
 //! `check-shapes` runs first and changes nothing. It follows calls, so it finds every mismatch
 //! before folding or dead code removal can hide one, and knows the calls that led there.
-//! `shape-inference` runs after inlining, and writes the shapes into the types.
+//! `toy-shape-inference` runs after inlining, and writes the shapes into the types.
 
 use ir_core::builtin::Module;
 use ir_core::passes::Pass;
 use ir_core::{Attribute, CallGraph, EntitySet, Ir, Op, SecondaryMap, Traits, Type, Value};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use toy_source::wording::counted;
 use toy_source::{Diagnostic, Problems, Span};
 
 use crate::dialect::shapes::{self, Shaped};
-use crate::dialect::{FUNC, RETURN, StructAccess};
+use crate::dialect::{CONSTANT, FUNC, RETURN, StructAccess};
 
-pub static CHECK_SHAPES: Pass = Pass { name: "check-shapes", title: "CheckShapes", run: check };
+pub static CHECK_SHAPES: Pass = Pass::check("check-shapes", "CheckShapes", check);
 
-pub static INFER_SHAPES: Pass =
-    Pass { name: "toy-shape-inference", title: "ShapeInferencePass", run: infer };
+pub static INFER_SHAPES: Pass = Pass::new("toy-shape-inference", "ShapeInferencePass", infer);
 
 fn check(module: &mut Module) -> Result<(), Problems> {
     let graph = CallGraph::of(module)?;
@@ -43,8 +43,11 @@ fn infer(module: &mut Module) -> Result<(), Problems> {
     for function in functions {
         analysis.function(function, &[], None);
         let Analysis { ir, known, .. } = &mut analysis;
-        let ruled = ir.body_ops(function).filter(|&op| ir.def(op).infer_shape.is_some());
-        for result in ruled.map(|op| ir.result(op)).collect::<Vec<_>>() {
+        // The type of a call or a field must stay as the function or the struct declares it.
+        let is_free = |&op: &Op| ir.def(op).infer_shape.is_some() || ir.is(op, &CONSTANT);
+        for result in
+            ir.body_ops(function).filter(is_free).map(|op| ir.result(op)).collect::<Vec<_>>()
+        {
             if let Known::Tensor(tensor) = known[result] {
                 ir.set_type(result, tensor.ty);
             }
@@ -71,7 +74,8 @@ struct Analysis<'ir> {
     /// The calls being followed, outermost first.
     calls: Vec<Op>,
     visited: EntitySet<Op>,
-    reported: EntitySet<Op>,
+    /// A function that is called wrongly many times in the same way is one mistake.
+    reported: FxHashSet<(Op, String)>,
     problems: Problems,
 }
 
@@ -165,7 +169,7 @@ impl<'ir> Analysis<'ir> {
     }
 
     fn report(&mut self, op: Op, error: Diagnostic) -> Known {
-        if self.reported.insert(op) {
+        if !self.problems.is_full() && self.reported.insert((op, error.message.clone())) {
             self.problems.push(self.with_calls(error));
         }
         Known::Nothing

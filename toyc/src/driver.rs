@@ -88,6 +88,9 @@ impl Run<'_, '_> {
         };
         for pass in self.arguments.passes() {
             self.steps.run_pass(pass, module, self.source)?;
+            if !self.checks_shapes_first() {
+                self.verify(module)?;
+            }
         }
         if self.arguments.stage() >= Stage::Llvm {
             return self.generate_code(module);
@@ -120,10 +123,8 @@ impl Run<'_, '_> {
             return Err(problems.into());
         }
         self.reporter.report(self.source, problems);
-        // All that can be wrong with this IR is a reshape, which `check-shapes` reports together
-        // with the other mismatches.
-        if !self.arguments.passes().iter().any(|pass| pass.name == toy_ir::CHECK_SHAPES.name) {
-            self.steps.time("Verifier", || ir_core::verify(&module))?;
+        if !self.checks_shapes_first() {
+            self.verify(&module)?;
         }
         Ok(Some(module))
     }
@@ -136,8 +137,19 @@ impl Run<'_, '_> {
         let allow_unregistered = self.arguments.mlir.allow_unregistered;
         let options = ParseOptions { dialects: DIALECTS, allow_unregistered };
         let module = self.steps.time("Parser", || parse_module(self.source, options))?;
-        self.steps.time("Verifier", || ir_core::verify(&module))?;
+        self.verify(&module)?;
         Ok(module)
+    }
+
+    /// Only shapes can be wrong in the IR that toyc makes, and a pass may bring that to light.
+    /// `check-shapes` finds all such mistakes at once; without it, the verifier has to keep watch.
+    fn checks_shapes_first(&self) -> bool {
+        let mut checks = self.arguments.passes().into_iter().take_while(|pass| pass.only_checks);
+        checks.any(|pass| pass.name == toy_ir::CHECK_SHAPES.name)
+    }
+
+    fn verify(&mut self, module: &Module) -> Result<(), Problems> {
+        self.steps.time("Verifier", || ir_core::verify(module))
     }
 
     fn generate_code(&mut self, module: &Module) -> Result<ExitCode, Failure> {

@@ -74,7 +74,7 @@ impl Output {
             Output::Stdout => buffered(io::stdout().lock(), produce),
             Output::Stderr => buffered(io::stderr().lock(), produce),
             Output::File(path) if is_stream(path) => {
-                buffered(File::options().append(true).open(path)?, produce)
+                buffered(File::options().append(true).create(true).open(path)?, produce)
             }
             Output::File(path) => replace_file(path, produce),
         }
@@ -86,11 +86,12 @@ fn handle(path: &Path) -> Option<Handle> {
     path.is_file().then(|| Handle::from_path(path).ok())?
 }
 
-/// A device, a pipe, or the file behind `/dev/stdout`: to be added to, not replaced.
+/// What is to be added to, not replaced: a device, a pipe, the file behind `/dev/stdout`, or a link
+/// to nothing yet.
 fn is_stream(path: &Path) -> bool {
     let standard = [Handle::stdout().ok(), Handle::stderr().ok()];
-    path.exists() && !path.is_file()
-        || handle(path).is_some_and(|file| standard.contains(&Some(file)))
+    let is_special = path.symlink_metadata().is_ok() && !path.is_file();
+    is_special || handle(path).is_some_and(|file| standard.contains(&Some(file)))
 }
 
 /// Writes beside the file and then renames, so that a failure leaves what was there.

@@ -40,11 +40,11 @@ impl<'a> Instrumentation<'a> {
         source: &Source,
     ) -> Result<(), Problems> {
         let is_named = |passes: &[&Pass]| passes.iter().any(|named| named.name == pass.name);
-        if self.flags.before_all && !pass.only_checks() || is_named(&self.flags.before) {
+        if self.flags.before_all && !pass.only_checks || is_named(&self.flags.before) {
             self.dump("Before", pass, module, source);
         }
         self.time(pass.title, || (pass.run)(module))?;
-        if self.flags.after_all && !pass.only_checks() || is_named(&self.flags.after) {
+        if self.flags.after_all && !pass.only_checks || is_named(&self.flags.after) {
             self.dump("After", pass, module, source);
         }
         Ok(())

@@ -3,10 +3,11 @@
 use clap::ValueEnum;
 use ir_core::Dialect;
 use ir_core::passes::{CANONICALIZE, CSE, DCE, INLINE, Pass};
+use itertools::Itertools;
 use lowering::dialects::{affine, arith, func, llvm, memref};
 use lowering::{
-    FUSE_LOOPS, OUTLINE_KERNELS, PLAN_BUFFERS, REPLACE_SCALARS, SPLIT_FUNCTIONS, TO_LLVM,
-    TOY_TO_AFFINE,
+    CHECK_BUFFERS, FUSE_LOOPS, OUTLINE_KERNELS, PLAN_BUFFERS, REPLACE_SCALARS, SPLIT_FUNCTIONS,
+    TO_LLVM, TOY_TO_AFFINE,
 };
 use toy_ir::{CHECK_MAIN, CHECK_SHAPES, INFER_SHAPES};
 
@@ -54,7 +55,7 @@ pub fn passes(stage: Stage, optimize: bool, chapter: u8) -> Vec<&'static Pass> {
     let lowers = stage >= Stage::MlirAffine;
     let mut passes = Vec::new();
     if lowers {
-        passes.push(&CHECK_MAIN);
+        passes.extend([&CHECK_MAIN, &CHECK_BUFFERS]);
     }
     if optimize || lowers {
         passes.extend_from_slice(match chapter {
@@ -78,7 +79,6 @@ pub fn passes(stage: Stage, optimize: bool, chapter: u8) -> Vec<&'static Pass> {
 
 /// Every pass that `--passes` can name.
 pub fn all_passes() -> Vec<&'static Pass> {
-    let mut all = passes(Stage::Jit, true, LAST_CHAPTER - 1);
-    all.push(&DCE);
-    all
+    let usual = passes(Stage::Jit, true, LAST_CHAPTER).into_iter();
+    usual.chain([&DCE]).unique_by(|pass| pass.name).collect()
 }

@@ -65,7 +65,7 @@ impl<'t, 'llvm> Bodies<'t, 'llvm> {
         self.blocks.clear();
         let blocks = ir.blocks(ir.regions(op)[0]);
         // In this order every value is defined before it is used.
-        let reachable = ControlFlow::of(ir, ir.regions(op)[0]).reverse_post_order();
+        let reachable = ControlFlow::of(ir, ir.regions(op)[0]).reverse_post_order;
         self.values.extend(ir.arguments(blocks[0]).zip(function.get_param_iter()));
         for &block in &reachable {
             self.add_block(op, function, block, block == blocks[0])

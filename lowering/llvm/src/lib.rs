@@ -3,6 +3,7 @@
 
 #![allow(unsafe_code)]
 
+mod allocator;
 mod instructions;
 mod jit;
 mod stdout;
@@ -10,6 +11,7 @@ mod translate;
 
 use std::io::{self, Write};
 
+pub use allocator::ExitOnFailure;
 use inkwell::OptimizationLevel;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;

@@ -10,7 +10,7 @@ use ir_core::function::{ARGUMENT_ATTRIBUTES, Signature};
 use ir_core::{Ir, Op, Type, TypeData, Verdict};
 use lowering::cannot_lower;
 use lowering::dialects::llvm;
-use toy_source::{Diagnostic, Span, limits};
+use toy_source::{Diagnostic, Span};
 
 use crate::instructions::Bodies;
 use crate::jit::ENTRY;
@@ -19,6 +19,9 @@ pub const TARGET: &str = "LLVM IR";
 
 /// LLVM emits an array of numbers one by one, but bytes all at once. Numbers read better.
 const MOST_READABLE_NUMBERS: u64 = 16;
+
+/// LLVM wants every number of a splat written out.
+const MOST_REPEATS: u64 = 4096;
 
 pub struct Translator<'llvm, 'ir> {
     pub context: &'llvm Context,
@@ -48,7 +51,9 @@ pub fn translate<'llvm>(
     definitions.iter().try_for_each(|&(op, function)| bodies.define(op, function))?;
     check_entry(ir, definitions.iter().map(|&(op, _)| op))?;
     translator.module.verify().map_err(|complaint| {
-        let message = format!("LLVM refuses this module: {}", complaint.to_string_lossy().trim());
+        let complaint = complaint.to_string_lossy();
+        let message =
+            format!("LLVM refuses this module: {}", complaint.lines().next().unwrap_or_default());
         ir.error(source.op, message)
     })?;
     Ok(translator.module)
@@ -91,8 +96,12 @@ impl<'llvm> Translator<'llvm, '_> {
         let value = ir.property(op, "value").expect("a verified global has a value");
         let (data, alignment) = match ir.as_dense(value) {
             Some((ty, elements)) => {
-                let count = ir.element_count(ty).filter(|&n| n <= limits::SOURCE_BYTES as u64 / 2);
-                let count = count.ok_or_else(|| ir.error(op, "this global is too large"))?;
+                let count = ir.element_count(ty).unwrap_or(u64::MAX);
+                if count > MOST_REPEATS.max(ir.numbers(elements).len() as u64) {
+                    return Err(
+                        cannot_lower(ir, op, TARGET).help("fill a large buffer with a loop")
+                    );
+                }
                 (
                     self.numbers(ir.numbers(elements).cycle().take(count as usize), count),
                     align_of::<f64>(),

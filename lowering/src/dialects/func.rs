@@ -1,14 +1,12 @@
 //! Functions on buffers and numbers.
 
-use ir_core::function::{self, IDENTICAL, Signature};
-use ir_core::{Constraint, Dialect, Ir, Op, OpDef, Property, SymbolUse, Traits};
+use ir_core::function::{self, Convention, Signature};
+use ir_core::{
+    Attribute, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, Property, SymbolUse, Traits,
+    Value,
+};
 
 pub static DIALECT: Dialect = Dialect::partial("func", &[&FUNC, &CALL, &RETURN]);
-
-/// Marks a function that runs long enough to repay optimizing it.
-pub const HOT: &str = "hot";
-/// Marks a function that would take longer to optimize than it takes to run.
-pub const COLD: &str = "cold";
 
 pub static FUNC: OpDef = OpDef {
     traits: Traits::ISOLATED,
@@ -22,7 +20,7 @@ pub static FUNC: OpDef = OpDef {
     regions: 1,
     syntax: Some(function::FUNCTION_SYNTAX),
     default_dialect: Some("func"),
-    verify: Some(|ir, op| function::verify_function(ir, op, signature(ir, op))),
+    verify: Some(|ir, op| function::verify_function(ir, op, Signature::of(ir, op))),
     ..OpDef::named("func.func")
 };
 
@@ -35,10 +33,7 @@ pub static CALL: OpDef = OpDef {
         property: "callee",
         kind: "function",
         target: &FUNC,
-        verify: |ir, call, callee| {
-            let signature = signature(ir, callee).unwrap_or_default();
-            function::verify_call(ir, call, callee, signature, IDENTICAL)
-        },
+        verify: |ir, call, callee| CONVENTION.verify_call(ir, call, callee),
     }),
     ..OpDef::named("func.call")
 };
@@ -47,10 +42,35 @@ pub static RETURN: OpDef = OpDef {
     traits: Traits::TERMINATOR,
     more_operands: Some(Constraint::ANY),
     syntax: Some(function::RETURN_SYNTAX),
-    verify: Some(|ir, op| function::verify_return(ir, op, signature, IDENTICAL)),
+    verify: Some(|ir, op| CONVENTION.verify_return(ir, op)),
     ..OpDef::named("func.return")
 };
 
-fn signature(ir: &Ir, function: Op) -> Option<Signature> {
-    Signature::of(ir, function).filter(|_| ir.is(function, &FUNC))
+/// Calls a function that returns nothing. `callee` is a symbol reference.
+pub fn call(builder: &mut Builder, callee: Attribute, arguments: impl IntoIterator<Item = Value>) {
+    builder.insert(NewOp::new(&CALL).property(function::CALLEE.name, callee).operands(arguments));
+}
+
+static CONVENTION: Convention =
+    Convention { function: &FUNC, signature: Signature::of, fits: |_, a, b| a == b };
+
+/// Whether a function runs long enough to repay optimizing it. Those of a small program have none.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Temperature {
+    Cold,
+    Hot,
+}
+
+impl Temperature {
+    const ATTRIBUTE: &str = "toy.temperature";
+
+    pub fn of(ir: &Ir, function: Op) -> Option<Temperature> {
+        let name = ir.as_text(ir.annotation(function, Self::ATTRIBUTE)?)?;
+        Some(if name == "hot" { Temperature::Hot } else { Temperature::Cold })
+    }
+
+    pub fn mark(self, ir: &mut Ir, function: Op) {
+        let name = ir.string_attribute(if self == Temperature::Hot { "hot" } else { "cold" });
+        ir.annotate(function, Self::ATTRIBUTE, name);
+    }
 }

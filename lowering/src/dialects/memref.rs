@@ -3,7 +3,7 @@
 use ir_core::text::Piece::{self, Attributes, Custom, Operand, OperandType, ResultType, Text};
 use ir_core::text::{Directive, Draft, Parsed, Parser, Printer};
 use ir_core::{
-    AttributeData, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, Property, SymbolUse, Traits,
+    Attribute, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, Property, SymbolUse, Traits,
     Type, TypeData, Value, Verdict, function,
 };
 use itertools::Itertools;
@@ -40,7 +40,7 @@ pub static GLOBAL: OpDef = OpDef {
     properties: &[
         function::NAME,
         Property::string("sym_visibility").optional(),
-        Property::new("constant", "a unit attribute", |data| *data == AttributeData::Unit),
+        Property::flag("constant"),
         Property::ty("type"),
         Property::any("initial_value"),
     ],
@@ -214,7 +214,7 @@ fn parse_global(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
         draft.set("sym_visibility", parser.ir.string_attribute(&visibility));
     }
     parser.expect("constant")?;
-    draft.set("constant", ir_core::Attribute::UNIT);
+    draft.set("constant", Attribute::UNIT);
     draft.set("sym_name", parser.symbol_definition()?);
     parser.expect(":")?;
     let (span, ty) = (parser.here(), parser.ty()?);

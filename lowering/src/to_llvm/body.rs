@@ -70,7 +70,6 @@ fn convert_op(
         }
         def if *def == affine::YIELD => None,
         def if let Some(element) = ir.view::<Element>(op) => {
-            check_bounds(ir, op, &element)?;
             let address = address(emitter, values, &element);
             if *def == affine::LOAD {
                 return Ok(Some(emitter.load(address)));
@@ -118,29 +117,6 @@ fn address(emitter: &mut Emitter, values: &ValueMap, element: &Element) -> Value
     };
     let subscripts: SmallVec<[Value; 4]> = element.subscripts.iter().map(convert).collect();
     emitter.element_address(values.get(element.memref), &shape, &subscripts)
-}
-
-/// The lowering stays in bounds, but someone editing its listing may not.
-fn check_bounds(ir: &Ir, op: Op, element: &Element) -> Verdict {
-    for (&subscript, &extent) in element.subscripts.iter().zip(&shape_of(ir, element.memref)) {
-        let loop_of = |counter| ir.view::<For>(ir.block_owner(ir.defining_block(counter)?)?);
-        let ends = match subscript {
-            Subscript::Constant(constant) => [constant; 2],
-            Subscript::Variable(variable) => match loop_of(variable) {
-                Some(For { range, counter, .. }) if counter == variable => {
-                    [range.start, range.end - 1]
-                }
-                _ => continue,
-            },
-        };
-        if let Some(index) = ends.into_iter().find(|end| !(0..extent as i64).contains(end)) {
-            return Err(ir.error(
-                op,
-                format!("a subscript reaches {index}, outside a dimension of {extent}"),
-            ));
-        }
-    }
-    Ok(())
 }
 
 fn shape_of(ir: &Ir, memref: Value) -> Shape {

@@ -15,9 +15,10 @@ use toy_source::{Diagnostic, Problems};
 use self::emitter::Emitter;
 use self::libc::Libc;
 use crate::cannot_lower;
+use crate::dialects::func::Temperature;
 use crate::dialects::{func, llvm, memref};
 
-pub static TO_LLVM: Pass = Pass { name: "toy-to-llvm", title: "ToyToLLVMLoweringPass", run };
+pub static TO_LLVM: Pass = Pass::new("toy-to-llvm", "ToyToLLVMLoweringPass", run);
 
 const TARGET: &str = "the llvm dialect";
 
@@ -73,14 +74,15 @@ fn convert_annotations(ir: &mut Ir, function: Op, converted: Op) {
     if let Some(attributes) = ir.property(function, ARGUMENT_ATTRIBUTES.name) {
         ir.annotate(converted, ARGUMENT_ATTRIBUTES.name, attributes);
     }
-    if ir.annotation(function, func::COLD).is_some() {
-        ir.annotate(converted, "no_inline", Attribute::UNIT);
-        ir.annotate(converted, "optimize_none", Attribute::UNIT);
-    } else if ir.annotation(function, func::HOT).is_some() {
-        let hot = ir.string_attribute("hot");
-        let attributes = ir.array_attribute(vec![hot]);
-        ir.annotate(converted, "no_inline", Attribute::UNIT);
-        ir.annotate(converted, "passthrough", attributes);
+    let Some(temperature) = Temperature::of(ir, function) else { return };
+    ir.annotate(converted, "no_inline", Attribute::UNIT);
+    match temperature {
+        Temperature::Cold => ir.annotate(converted, "optimize_none", Attribute::UNIT),
+        Temperature::Hot => {
+            let hot = ir.string_attribute("hot");
+            let attributes = ir.array_attribute(vec![hot]);
+            ir.annotate(converted, "passthrough", attributes);
+        }
     }
 }
 

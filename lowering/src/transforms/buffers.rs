@@ -3,6 +3,8 @@
 use ir_core::builtin::Module;
 use ir_core::{EntitySet, Ir, Op, PackedOption, SecondaryMap, Traits, Value};
 
+use rustc_hash::FxHashSet;
+
 use crate::dialects::{affine, func, memref};
 
 /// Two different buffers never overlap.
@@ -29,12 +31,15 @@ impl Buffers {
     pub fn of(module: &Module) -> Buffers {
         let ir = &module.ir;
         let mut buffers = Buffers { allocations: SecondaryMap::new(), escaped: EntitySet::new() };
+        let leaves =
+            module.ops_of(&func::FUNC).into_iter().filter(|&function| is_leaf(ir, function));
+        let leaves = leaves.filter_map(|function| ir.symbol_name(function)).collect();
         for op in ir.walk(module.op) {
             if ir.is(op, &memref::ALLOC) {
                 buffers.allocations[ir.result(op)] = ir.result(op).into();
             } else if memref::is_view(ir, op) {
                 buffers.allocations[ir.result(op)] = buffers.allocations[ir.operand(op, 0)];
-            } else if may_pass_on_a_buffer(ir, op) {
+            } else if !only_uses_buffers(ir, op, &buffers, &leaves) {
                 let allocations = ir.operands(op).filter_map(|v| buffers.allocations[v].expand());
                 buffers.escaped.extend(allocations);
             }
@@ -52,8 +57,8 @@ impl Buffers {
     pub fn effects(&self, ir: &Ir, root: Op, mut visit: impl FnMut(Buffer, Effect)) {
         let harmless =
             Traits::PURE | Traits::ALLOCATES | Traits::NESTED_EFFECTS | Traits::TERMINATOR;
-        for op in ir.walk(root).filter(|&op| !ir.has(op, harmless)) {
-            let only_reads = ir.has(op, Traits::READS | Traits::OUTPUTS);
+        for op in ir.walk(root).filter(|&op| !ir.has_any(op, harmless)) {
+            let only_reads = ir.has_any(op, Traits::READS | Traits::OUTPUTS);
             let effect = if only_reads { Effect::Read } else { Effect::Write };
             let memrefs = ir.operands(op).filter(|&v| ir.element_type(ir.type_of(v)).is_some());
             memrefs.for_each(|memref| visit(self.buffer(memref), effect));
@@ -64,10 +69,22 @@ impl Buffers {
     }
 }
 
-fn may_pass_on_a_buffer(ir: &Ir, op: Op) -> bool {
-    let only_uses = ir.has(op, Traits::READS | Traits::OUTPUTS)
+/// As opposed to passing one on, or freeing it out of sight.
+fn only_uses_buffers(ir: &Ir, op: Op, buffers: &Buffers, leaves: &FxHashSet<&str>) -> bool {
+    ir.has_any(op, Traits::READS | Traits::OUTPUTS)
         || ir.is(op, &affine::STORE)
         || ir.is(op, &memref::DEALLOC)
-        || ir.is(op, &func::CALL) && ir.results(op).is_empty();
-    !only_uses
+            && buffers.allocations[ir.operand(op, 0)] == ir.operand(op, 0).into()
+        || ir.is(op, &func::CALL)
+            && ir.used_symbol(op).is_some_and(|callee| leaves.contains(callee))
+}
+
+/// Whether a function, like a kernel, does nothing but compute, load, store and print.
+fn is_leaf(ir: &Ir, function: Op) -> bool {
+    let known = Traits::PURE | Traits::READS | Traits::OUTPUTS | Traits::NESTED_EFFECTS;
+    let is_plain = |op| {
+        let returns_nothing = ir.has(op, Traits::TERMINATOR) && ir.operands(op).len() == 0;
+        ir.has_any(op, known) || ir.is(op, &affine::STORE) || returns_nothing
+    };
+    ir.body(function).is_some() && ir.walk(function).skip(1).all(is_plain)
 }

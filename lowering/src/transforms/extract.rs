@@ -6,7 +6,7 @@ use ir_core::function::{ARGUMENT_ATTRIBUTES, insert_function};
 use ir_core::{Attribute, Builder, Ir, NewOp, Op, OpDef, Place, Type, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::dialects::func;
+use crate::dialects::func::{self, Temperature};
 use crate::symbol_names::SymbolNames;
 
 pub struct Extractor {
@@ -36,14 +36,14 @@ impl Extractor {
 
     /// `ops` are consecutive ops of `caller`, and nothing after them uses their results.
     /// `is_unaliased` says whether an argument is the only way, among them all, to its memory.
-    /// Returns the function that is now called.
+    /// Returns a reference to the function that is now called, which starts out cold.
     pub fn extract(
         &mut self,
         ir: &mut Ir,
         caller: Op,
         ops: &[Op],
         is_unaliased: impl Fn(Value, &mut dyn Iterator<Item = Value>) -> bool,
-    ) -> Op {
+    ) -> Attribute {
         self.describe(ir, ops);
         for &argument in &self.arguments {
             let mut others = self.arguments.iter().copied().filter(|&other| other != argument);
@@ -53,13 +53,12 @@ impl Extractor {
 
         let known = self.functions.get(&self.marks).copied();
         let (function, name) = known.unwrap_or_else(|| self.declare(ir, caller, ops[0]));
-        let call = NewOp::new(&func::CALL).property("callee", name);
-        Builder::before(ir, ops[0]).insert(call.operands(self.arguments.iter().copied()));
+        func::call(&mut Builder::before(ir, ops[0]), name, self.arguments.iter().copied());
         match known {
             Some(_) => ops.iter().for_each(|&op| ir.erase(op)),
             None => self.move_into(ir, function, ops),
         }
-        function
+        name
     }
 
     fn describe(&mut self, ir: &Ir, ops: &[Op]) {
@@ -92,6 +91,7 @@ impl Extractor {
         let function = insert_function(&mut builder, &func::FUNC, &name, ty, Some(body));
         builder.at(Place::End(body)).insert(NewOp::new(&func::RETURN));
         ir.make_private(function);
+        Temperature::Cold.mark(ir, function);
 
         let unaliased = ir.dictionary(vec![("llvm.noalias".into(), Attribute::UNIT)]);
         let dictionary = |mark: &Mark| match mark {

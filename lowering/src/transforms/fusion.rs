@@ -18,26 +18,18 @@ use super::buffers::{Buffer, Buffers, Effect};
 use super::straight_line_functions;
 use crate::dialects::affine::{self, Element, For};
 
-pub static FUSE_LOOPS: Pass = Pass { name: "affine-loop-fusion", title: "AffineLoopFusion", run };
+pub static FUSE_LOOPS: Pass = Pass::new("affine-loop-fusion", "AffineLoopFusion", run);
 
 /// Bounds the cost of each step, and of optimizing the result.
 const MOST_OPS_IN_A_NEST: usize = 256;
-
-/// Unfused nests come in few kinds, which share their machine code; fused ones are all different.
-/// So among many nests, those with few iterations cost more to compile fused than they save.
-const MANY_NESTS: usize = 256;
-const FEW_ITERATIONS: u64 = 4096;
 
 fn run(module: &mut Module) -> Result<(), Problems> {
     let buffers = Buffers::of(module);
     for (_, body) in straight_line_functions(module) {
         let ir = &mut module.ir;
-        let ops = ir.ops(body).collect_vec();
-        let has_many = ops.iter().filter(|&&op| ir.is(op, &affine::FOR)).count() > MANY_NESTS;
-        let least_iterations = if has_many { FEW_ITERATIONS } else { 0 };
         let mut sweep = Sweep::default();
-        for (position, op) in ops.into_iter().enumerate() {
-            match Nest::of(ir, &buffers, op, least_iterations) {
+        for (position, op) in ir.ops(body).enumerate().collect_vec() {
+            match Nest::of(ir, &buffers, op) {
                 Some(nest) => sweep.visit_nest(ir, position, nest),
                 None => {
                     buffers.effects(ir, op, |buffer, effect| sweep.note(position, buffer, effect))
@@ -117,16 +109,13 @@ impl Sweep {
 }
 
 impl Nest {
-    fn of(ir: &Ir, buffers: &Buffers, outermost: Op, least_iterations: u64) -> Option<Nest> {
+    fn of(ir: &Ir, buffers: &Buffers, outermost: Op) -> Option<Nest> {
         let loops: SmallVec<[For; 2]> = std::iter::successors(ir.view(outermost), |outer: &For| {
             let (inner, _yield) = ir.ops(outer.body).collect_tuple()?;
             ir.view(inner)
         })
         .collect();
         let body = loops.last()?.body;
-        if loops.iter().map(For::trips).fold(1, u64::saturating_mul) < least_iterations {
-            return None;
-        }
         let mut nest = Nest {
             outermost,
             ranges: loops.iter().map(|each| each.range.clone()).collect(),
@@ -136,7 +125,7 @@ impl Nest {
             uses: FxHashMap::default(),
             inputs: Vec::new(),
         };
-        for op in ir.ops(body).filter(|&op| !ir.has(op, Traits::PURE | Traits::TERMINATOR)) {
+        for op in ir.ops(body).filter(|&op| !ir.has_any(op, Traits::PURE | Traits::TERMINATOR)) {
             let element: Element = ir.view(op)?;
             let is_own = element == Element::at(element.memref, nest.counters.iter().copied());
             let effect = if ir.is(op, &affine::STORE) { Effect::Write } else { Effect::Read };

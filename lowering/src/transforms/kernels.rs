@@ -3,20 +3,20 @@
 //! LLVM's time grows faster than the function it is given, and most nests of a program are alike.
 //! As kernels they are compiled once each, and optimized only if they run long enough to repay it.
 
-use indexmap::IndexMap;
 use ir_core::builtin::Module;
 use ir_core::passes::Pass;
-use ir_core::{Attribute, Block, Ir, Op, Traits, Value};
-use rustc_hash::FxBuildHasher;
+use ir_core::{Block, Ir, Op, Traits, Value};
+use rustc_hash::FxHashMap;
 use toy_source::Problems;
 
 use super::buffers::{Buffer, Buffers};
 use super::extract::Extractor;
 use super::straight_line_functions;
-use crate::dialects::{affine, func};
+use crate::dialects::affine;
+use crate::dialects::func::{self, Temperature};
 use crate::symbol_names::SymbolNames;
 
-pub static OUTLINE_KERNELS: Pass = Pass { name: "outline-kernels", title: "OutlineKernels", run };
+pub static OUTLINE_KERNELS: Pass = Pass::new("outline-kernels", "OutlineKernels", run);
 
 /// A function within both of these stays whole, and LLVM optimizes it as one.
 const MOST_KERNELS_IN_PLACE: usize = 24;
@@ -33,30 +33,37 @@ fn run(module: &mut Module) -> Result<(), Problems> {
             && others.map(|other| buffers.buffer(other)).all(|other| other != buffer)
     };
     let mut extractor = Extractor::new(SymbolNames::new(module, "kernel"));
-    let mut work_of_kernels = IndexMap::<Op, u64, FxBuildHasher>::default();
 
     for (function, body) in straight_line_functions(module) {
         let ir = &mut module.ir;
-        let is_marked =
-            [func::HOT, func::COLD].iter().any(|&mark| ir.annotation(function, mark).is_some());
-        if is_marked || is_small(ir, body) {
+        if Temperature::of(ir, function).is_some() || is_small(ir, body) {
             continue;
         }
+        Temperature::Cold.mark(ir, function);
         for op in ir.ops(body).filter(|&op| is_kernel(ir, op)).collect::<Vec<_>>() {
-            // Optimizing a print gains nothing: its time goes to `printf`.
-            let work = if ir.has(op, Traits::OUTPUTS) { 0 } else { work(ir, op) };
-            let kernel = extractor.extract(ir, function, &[op], is_unaliased);
-            let total = work_of_kernels.entry(kernel).or_default();
-            *total = total.saturating_add(work);
+            extractor.extract(ir, function, &[op], is_unaliased);
         }
-        ir.annotate(function, func::COLD, Attribute::UNIT);
     }
-
-    for (kernel, work) in work_of_kernels {
-        let mark = if work >= LEAST_HOT_WORK { func::HOT } else { func::COLD };
-        module.ir.annotate(kernel, mark, Attribute::UNIT);
+    for kernel in hot_kernels(module) {
+        Temperature::Hot.mark(&mut module.ir, kernel);
     }
     Ok(())
+}
+
+fn hot_kernels(module: &Module) -> Vec<Op> {
+    let (ir, functions) = (&module.ir, module.ops_of(&func::FUNC));
+    let ops = functions.iter().flat_map(|&function| ir.body_ops(function));
+    let mut calls = FxHashMap::<&str, u64>::default();
+    ops.filter_map(|op| ir.used_symbol(op))
+        .for_each(|callee| *calls.entry(callee).or_default() += 1);
+
+    let is_hot = |&kernel: &Op| {
+        let calls = ir.symbol_name(kernel).and_then(|name| calls.get(name)).copied().unwrap_or(0);
+        // Optimizing a print gains nothing: its time goes to `printf`.
+        let loops = ir.body_ops(kernel).filter(|&op| ir.is(op, &affine::FOR));
+        loops.map(|op| work(ir, op)).any(|work| work.saturating_mul(calls) >= LEAST_HOT_WORK)
+    };
+    functions.iter().copied().filter(is_hot).collect()
 }
 
 fn is_kernel(ir: &Ir, op: Op) -> bool {
@@ -64,8 +71,8 @@ fn is_kernel(ir: &Ir, op: Op) -> bool {
 }
 
 fn is_small(ir: &Ir, body: Block) -> bool {
-    ir.ops(body).filter(|&op| is_kernel(ir, op)).nth(MOST_KERNELS_IN_PLACE).is_none()
-        && work_of_block(ir, body) <= MOST_WORK_IN_PLACE
+    let mut kernels = ir.ops(body).filter(|&op| is_kernel(ir, op) || ir.is(op, &func::CALL));
+    kernels.nth(MOST_KERNELS_IN_PLACE).is_none() && work_of_block(ir, body) <= MOST_WORK_IN_PLACE
 }
 
 /// How many ops run when `op` does.
@@ -75,7 +82,7 @@ fn work(ir: &Ir, op: Op) -> u64 {
     } else if ir.has(op, Traits::OUTPUTS) {
         ir.element_count(ir.operand_type(op, 0)).unwrap_or(u64::MAX)
     } else {
-        u64::from(!ir.has(op, Traits::TERMINATOR | Traits::CONSTANT))
+        u64::from(!ir.has_any(op, Traits::TERMINATOR | Traits::CONSTANT))
     }
 }
 

@@ -4,8 +4,9 @@
 //! always run, and make a large program cheap to compile and to hold in memory. They leave a
 //! program of the tutorial's size as it is.
 
+mod arena;
 mod buffers;
-mod extract;
+pub(crate) mod extract;
 mod fusion;
 mod kernels;
 mod plan_buffers;

@@ -2,7 +2,7 @@
 //! use. The program then needs only as much memory as is live at once, and if that is too much it
 //! fails before it has printed anything.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 use ir_core::builtin::Module;
@@ -11,11 +11,13 @@ use ir_core::{Block, Builder, Ir, NewOp, Op, Place, Type, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use toy_source::Problems;
 
+use super::arena::Arena;
 use super::buffers::{Buffer, Buffers};
 use super::straight_line_functions;
-use crate::dialects::{arith, func, memref};
+use crate::dialects::func::Temperature;
+use crate::dialects::{arith, memref};
 
-pub static PLAN_BUFFERS: Pass = Pass { name: "plan-buffers", title: "PlanBuffers", run };
+pub static PLAN_BUFFERS: Pass = Pass::new("plan-buffers", "PlanBuffers", run);
 
 /// Buffers start this far apart at least, so that they share no cache line.
 const GRANULE: u64 = 64;
@@ -24,7 +26,7 @@ fn run(module: &mut Module) -> Result<(), Problems> {
     let buffers = Buffers::of(module);
     for (function, body) in straight_line_functions(module) {
         // In a small function, LLVM can see through separate allocations and remove them.
-        if module.ir.annotation(function, func::COLD).is_some() {
+        if Temperature::of(&module.ir, function).is_some() {
             let mut lifetimes = lifetimes(&module.ir, &buffers, body);
             let size = place(&mut lifetimes);
             rewrite(&mut module.ir, function, body, lifetimes, size);
@@ -103,50 +105,5 @@ fn rewrite(ir: &mut Ir, function: Op, body: Block, lifetimes: Vec<Lifetime>, siz
         let deallocs = ir.users(allocation).filter(|&user| ir.is(user, &memref::DEALLOC));
         deallocs.collect::<Vec<_>>().into_iter().for_each(|dealloc| ir.erase(dealloc));
         ir.replace(ir.defining_op(allocation).expect("an allocation is a result"), view);
-    }
-}
-
-/// A best-fit allocator of offsets.
-#[derive(Default)]
-struct Arena {
-    size: u64,
-    /// The same gaps twice: the size at each offset, and each size with its offset.
-    gaps: BTreeMap<u64, u64>,
-    gaps_by_size: BTreeSet<(u64, u64)>,
-}
-
-impl Arena {
-    fn take(&mut self, size: u64) -> u64 {
-        let best_fit = self.gaps_by_size.range((size, 0)..).next().map(|&(_, offset)| offset);
-        let offset = best_fit.or_else(|| self.gap_ending_at(self.size)).unwrap_or(self.size);
-        let available = self.close_gap(offset);
-        if available > size {
-            self.open_gap(offset + size, available - size);
-        }
-        self.size = self.size.max(offset + size);
-        offset
-    }
-
-    fn release(&mut self, offset: u64, size: u64) {
-        let start = self.gap_ending_at(offset).unwrap_or(offset);
-        let merged = self.close_gap(start) + size + self.close_gap(offset + size);
-        self.open_gap(start, merged);
-    }
-
-    fn gap_ending_at(&self, end: u64) -> Option<u64> {
-        let (&offset, &size) = self.gaps.range(..end).next_back()?;
-        (offset + size == end).then_some(offset)
-    }
-
-    fn open_gap(&mut self, offset: u64, size: u64) {
-        self.gaps.insert(offset, size);
-        self.gaps_by_size.insert((size, offset));
-    }
-
-    /// Returns its size, which is 0 if no gap starts there.
-    fn close_gap(&mut self, offset: u64) -> u64 {
-        let size = self.gaps.remove(&offset).unwrap_or(0);
-        self.gaps_by_size.remove(&(size, offset));
-        size
     }
 }

@@ -13,8 +13,7 @@ use super::straight_line_functions;
 use crate::dialects::affine::{self, Element};
 use crate::dialects::memref;
 
-pub static REPLACE_SCALARS: Pass =
-    Pass { name: "affine-scalrep", title: "AffineScalarReplacement", run };
+pub static REPLACE_SCALARS: Pass = Pass::new("affine-scalrep", "AffineScalarReplacement", run);
 
 fn run(module: &mut Module) -> Result<(), Problems> {
     let buffers = Buffers::of(module);

@@ -6,17 +6,18 @@
 
 use ir_core::builtin::Module;
 use ir_core::passes::{Pass, erase_dead_code};
-use ir_core::{Attribute, Block, Builder, Ir, Op, Place, Subscript, Traits, Type, Value, ValueMap};
+use ir_core::{Block, Builder, Ir, Op, Place, Subscript, Traits, Type, Value, ValueMap};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use toy_source::Problems;
 
 use super::extract::Extractor;
 use super::straight_line_functions;
 use crate::dialects::affine::Element;
-use crate::dialects::{func, memref};
+use crate::dialects::memref;
 use crate::symbol_names::SymbolNames;
 
-pub static SPLIT_FUNCTIONS: Pass = Pass { name: "split-functions", title: "SplitFunctions", run };
+pub static SPLIT_FUNCTIONS: Pass = Pass::new("split-functions", "SplitFunctions", run);
 
 const OPS_IN_A_PART: usize = 256;
 /// This leaves room for a part's copies, so that a part is not split again.
@@ -30,8 +31,7 @@ fn run(module: &mut Module) -> Result<(), Problems> {
             continue;
         }
         for ops in Splitter::new(ir, function, body).split(ir, body) {
-            let part = extractor.extract(ir, function, &ops, |_, _| false);
-            ir.annotate(part, func::COLD, Attribute::UNIT);
+            extractor.extract(ir, function, &ops, |_, _| false);
         }
         erase_dead_code(ir, function);
     }
@@ -65,17 +65,7 @@ impl Splitter {
             let stays = ir.has(op, Traits::TERMINATOR)
                 || ir.is(op, &memref::DEALLOC)
                 || ir.result_types(op).any(|ty| ty != Type::F64);
-            if stays || self.filled == OPS_IN_A_PART {
-                self.start_part();
-            }
-            self.add(ir, op);
-            if stays {
-                // It went through the same steps only to get its operands.
-                self.parts.pop();
-                self.start_part();
-            } else {
-                self.homes.extend(ir.results(op).map(|result| (result, self.parts.len() - 1)));
-            }
+            if stays { self.leave_in_place(ir, op) } else { self.add(ir, op) }
         }
         if let Some(terminator) = ir.last_op(body).filter(|_| !self.slots.is_empty()) {
             let ty = ir.memref_type(&[self.slots.len() as u64], Type::F64);
@@ -93,11 +83,27 @@ impl Splitter {
     }
 
     fn add(&mut self, ir: &mut Ir, op: Op) {
-        for inner in ir.walk(op).collect::<smallvec::SmallVec<[_; 1]>>() {
-            ir.map_operands(inner, |ir, value| self.localize(ir, value, op));
+        if self.filled == OPS_IN_A_PART {
+            self.start_part();
         }
+        self.localize_operands(ir, op);
         self.push(op);
         self.filled += 1;
+        self.homes.extend(ir.results(op).map(|result| (result, self.parts.len() - 1)));
+    }
+
+    /// Such an op ends a part. The copies and loads that it needs stay with it.
+    fn leave_in_place(&mut self, ir: &mut Ir, op: Op) {
+        self.start_part();
+        self.localize_operands(ir, op);
+        self.parts.pop();
+        self.start_part();
+    }
+
+    fn localize_operands(&mut self, ir: &mut Ir, op: Op) {
+        for inner in ir.walk(op).collect::<SmallVec<[_; 1]>>() {
+            ir.map_operands(inner, |ir, value| self.localize(ir, value, op));
+        }
     }
 
     /// Makes `value` available in the last part, before `user`.
@@ -134,8 +140,8 @@ impl Splitter {
         let element =
             Element { memref: self.scratch, subscripts: [Subscript::Constant(slot)][..].into() };
         if let Some(&last) = self.parts[home].last().filter(|_| slot == next) {
-            let mut builder = Builder::new(ir, Place::After(last), ir_core::Location::UNKNOWN);
-            builder.location = builder.value_location(value);
+            let location = ir.value_location(value);
+            let mut builder = Builder::new(ir, Place::After(last), location);
             self.parts[home].push(element.store(&mut builder, value));
         }
         element
@@ -146,7 +152,10 @@ impl Splitter {
     }
 }
 
-/// Constants and views. The numbers that other pure ops compute have long histories.
+/// Constants and views, except those at the end of a chain that would have to be copied too.
 fn is_cheap_to_copy(ir: &Ir, op: Op) -> bool {
-    ir.has(op, Traits::CONSTANT) || ir.is(op, &memref::GET_GLOBAL) || memref::is_view(ir, op)
+    let is_cast = |op| ir.is(op, &memref::REINTERPRET_CAST);
+    ir.has(op, Traits::CONSTANT)
+        || ir.is(op, &memref::GET_GLOBAL)
+        || memref::is_view(ir, op) && !ir.defining_op(ir.operand(op, 0)).is_some_and(is_cast)
 }

@@ -18,8 +18,9 @@ pub const ELEMENTS: u64 = 1 << 33;
 pub const TOKENS: usize = 10_000_000;
 /// Counted after inlining.
 pub const OPERATIONS: u64 = 3_000_000;
-/// The calls that inlining expands. They leave no operation behind, but each takes time.
-pub const CALLS: u64 = 10_000_000;
+/// The calls that inlining expands, and their arguments. They may leave no operation behind, but
+/// each takes time.
+pub const CALLS: u64 = 30_000_000;
 pub const REPORTED_PROBLEMS: usize = 20;
 
 /// Says why no tensor can have this shape, if so.

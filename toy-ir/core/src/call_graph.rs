@@ -5,7 +5,7 @@ use toy_source::wording::grouped;
 use toy_source::{Problems, limits};
 
 use crate::builtin::Module;
-use crate::{Dependencies, Ir, Op, SymbolTable, Traits, Verdict};
+use crate::{Dependencies, Ir, Op, SymbolTable, Traits, Verdict, function};
 
 pub struct CallGraph {
     callees: FxHashMap<Op, Op>,
@@ -63,7 +63,7 @@ impl CallGraph {
             let mut size = Size::default();
             for op in ir.walk(function).skip(1).filter(|&op| !ir.has(op, Traits::TERMINATOR)) {
                 let added = match self.callee(ir, op) {
-                    Some(callee) => sizes[&callee].plus(Size { operations: 0, calls: 1 }),
+                    Some(callee) => sizes[&callee].plus(Size::of_call(ir, op, callee)),
                     None => {
                         Size { operations: ir.has(function, Traits::INLINABLE).into(), calls: 0 }
                     }
@@ -79,7 +79,14 @@ impl CallGraph {
                         total.operations,
                         added.operations,
                     )?;
-                    check_limit(ir, op, "calls", limits::CALLS, total.calls, added.calls)?;
+                    check_limit(
+                        ir,
+                        op,
+                        "calls and arguments",
+                        limits::CALLS,
+                        total.calls,
+                        added.calls,
+                    )?;
                 }
             }
             sizes.insert(function, size);
@@ -95,6 +102,18 @@ struct Size {
 }
 
 impl Size {
+    /// What a call costs besides its callee's body: casts, and time for itself and each argument.
+    fn of_call(ir: &Ir, call: Op, callee: Op) -> Size {
+        let ty = ir.type_property(callee, function::TYPE.name);
+        let (inputs, _) = ty.and_then(|ty| ir.signature(ty)).unwrap_or_default();
+        let returned = ir.body(callee).and_then(|body| ir.last_op(body));
+        let returned = returned.into_iter().flat_map(|terminator| ir.operand_types(terminator));
+        let passed = ir.operand_types(call).zip(inputs.iter().copied());
+        let casts =
+            passed.chain(returned.zip(ir.result_types(call))).filter(|(from, to)| from != to);
+        Size { operations: casts.count() as u64, calls: 1 + ir.operands(call).len() as u64 }
+    }
+
     fn plus(self, other: Size) -> Size {
         Size {
             operations: self.operations.saturating_add(other.operations),

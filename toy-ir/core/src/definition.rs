@@ -182,7 +182,7 @@ impl Property {
     }
 
     pub const fn flag(name: &'static str) -> Property {
-        Property::new(name, "a unit attribute", |data| *data == AttributeData::Unit).optional()
+        Property::new(name, "a unit attribute", |data| *data == AttributeData::Unit)
     }
 
     pub const fn string(name: &'static str) -> Property {

@@ -1,6 +1,6 @@
 //! Functions, which are generic over shapes until they are inlined.
 
-use ir_core::function::{self, Signature};
+use ir_core::function::{self, Convention, Signature};
 use ir_core::{Ir, Op, OpDef, SymbolUse, Traits, Verdict};
 
 use super::{CAST, TENSOR_OR_STRUCT, are_compatible, shapes};
@@ -34,10 +34,7 @@ pub static GENERIC_CALL: OpDef = OpDef {
         property: "callee",
         kind: "function",
         target: &FUNC,
-        verify: |ir, call, callee| {
-            let signature = signature(ir, callee).unwrap_or_default();
-            function::verify_call(ir, call, callee, signature, are_compatible)
-        },
+        verify: |ir, call, callee| CONVENTION.verify_call(ir, call, callee),
     }),
     inline_with_cast: Some(&CAST),
     ..OpDef::named("toy.generic_call")
@@ -47,16 +44,15 @@ pub static RETURN: OpDef = OpDef {
     traits: Traits::TERMINATOR,
     more_operands: Some(TENSOR_OR_STRUCT),
     syntax: Some(function::RETURN_SYNTAX),
-    verify: Some(|ir, op| function::verify_return(ir, op, signature, are_compatible)),
+    verify: Some(|ir, op| CONVENTION.verify_return(ir, op)),
     ..OpDef::named("toy.return")
 };
 
-fn signature(ir: &Ir, function: Op) -> Option<Signature> {
-    Signature::of(ir, function).filter(|_| ir.is(function, &FUNC))
-}
+static CONVENTION: Convention =
+    Convention { function: &FUNC, signature: Signature::of, fits: are_compatible };
 
 fn verify_function(ir: &Ir, op: Op) -> Verdict {
-    let signature = signature(ir, op);
+    let signature = Signature::of(ir, op);
     function::verify_function(ir, op, signature.clone())?;
     let Signature { inputs, results, .. } = signature.unwrap_or_default();
     if results.len() > 1 {

@@ -197,13 +197,14 @@ fn reshape_constant(rewriter: &mut Rewriter<'_>, op: Op) -> Option<Rewritten> {
 }
 
 fn verify_constant(ir: &Ir, op: Op) -> Verdict {
-    match ir.view::<Constant>(op) {
-        Some(constant) if constant.ty != ir.result_type(op) => {
-            let (value, result) = (ir.spell_type(constant.ty), ir.spell_type(ir.result_type(op)));
-            Err(ir.error(op, format!("this constant's value is a `{value}`, not a `{result}`")))
-        }
-        _ => shapes::verify_limits(ir, op, ir.result_type(op)),
+    let (Some(Constant { ty, .. }), result) = (ir.view(op), ir.result_type(op)) else {
+        return Ok(());
+    };
+    if !super::are_compatible(ir, ty, result) {
+        let (value, result) = (ir.spell_type(ty), ir.spell_type(result));
+        return Err(ir.error(op, format!("this constant's value is a `{value}`, not a `{result}`")));
     }
+    shapes::verify_limits(ir, op, ty)
 }
 
 fn parse_binary_types(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {

@@ -55,6 +55,8 @@ impl<'a, 'g> Body<'a, 'g> {
         let values: Vec<_> = arguments.iter().map(|argument| self.expression(argument)).collect();
         let function = match self.function(callee) {
             Some(function) if function.parameters.len() == arguments.len() => function,
+            // `def f(a b)` has been reported, and was meant to have two parameters.
+            Some(function) if function.parameters.iter().any(Option::is_none) => return None,
             Some(function) => {
                 let error = wrong_count(callee, function.parameters.len(), arguments.len(), span);
                 return self.report(error.label(function.syntax.name.span, "defined here"));
@@ -62,7 +64,9 @@ impl<'a, 'g> Body<'a, 'g> {
             None if RESERVED.contains(&callee.text) => {
                 return self.report(wrong_count(callee, 1, arguments.len(), span));
             }
-            None if self.problems.is_full() => return None,
+            None if self.problems.is_full() || self.globals.excused.contains(callee.text) => {
+                return None;
+            }
             None => return self.report(self.unknown_function(callee)),
         };
 
@@ -105,6 +109,12 @@ impl<'a, 'g> Body<'a, 'g> {
         Diagnostic::error(span, format!("there is no function named `{text}`"))
             .maybe_help(
                 self.is_variable(text).then(|| format!("`{text}` is a variable, not a function")),
+            )
+            .maybe_help(
+                self.globals
+                    .structs
+                    .contains(text)
+                    .then(|| format!("a struct is made with braces: `{text} a = {{1, 2}};`")),
             )
             .maybe_help(did_you_mean(text, names))
             .help("only `print` and `transpose` are built in")

@@ -76,7 +76,8 @@ impl Body<'_, '_> {
 
     fn field(&mut self, base: Typed, name: Name) -> Option<Typed> {
         let Some(definition) = base.kind.definition else {
-            return self.report(self.no_fields(base, name));
+            let is_new = self.taken_for_structs.insert(base.value);
+            return if is_new { self.report(self.no_fields(base, name)) } else { None };
         };
         if self.problems.is_full() {
             return None;

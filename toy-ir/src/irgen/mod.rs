@@ -12,7 +12,7 @@ mod structs;
 use ir_core::builtin::Module;
 use ir_core::function::insert_function;
 use ir_core::{Builder, Dependencies, Ir, Op, Place, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use toy_ast::ast::{self, Declared, Name};
 use toy_source::{Diagnostic, Problems};
 
@@ -29,10 +29,6 @@ pub struct IrgenOptions {
 /// The module is complete only if `problems` ends up without errors.
 pub fn generate(program: &ast::Module, options: IrgenOptions, problems: &mut Problems) -> Module {
     let mut module = Module::default();
-    // Any name might have been defined by an item that did not parse.
-    if program.items.iter().any(|item| matches!(item, ast::Item::Broken)) {
-        return module;
-    }
     let top = module.body();
     let ir = &mut module.ir;
     let mut globals = Globals::declare(ir, program, problems);
@@ -56,6 +52,8 @@ struct Globals<'a> {
     structs: Structs<'a>,
     functions: Vec<Function<'a>>,
     function_names: FxHashMap<&'a str, usize>,
+    /// What the items that did not parse may have defined.
+    excused: FxHashSet<&'a str>,
 }
 
 struct Function<'a> {
@@ -103,7 +101,7 @@ impl<'a> Globals<'a> {
         }
         let mut function_names = index_names("function", names(), problems);
         function_names.retain(|name, _| !RESERVED.contains(name));
-        Globals { structs, functions, function_names }
+        Globals { structs, functions, function_names, excused: program.broken_names().collect() }
     }
 
     /// Reports recursion.

@@ -1,7 +1,7 @@
 //! The statements of a function, and the variables that they define.
 
 use ir_core::{Block, Builder, NewOp, Place, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use toy_ast::ast::{self, Binding, Declared, Expr, ExprKind, Name, Statement};
 use toy_source::wording::did_you_mean;
 use toy_source::{Diagnostic, Problems, Span};
@@ -14,6 +14,8 @@ pub struct Body<'a, 'g> {
     pub builder: Builder<'g>,
     pub globals: &'g Globals<'a>,
     pub problems: &'g mut Problems,
+    /// The tensors that have been reported for being used as structs.
+    pub taken_for_structs: FxHashSet<Value>,
     syntax: &'a ast::Function<'a>,
     variables: FxHashMap<&'a str, Variable>,
 }
@@ -26,7 +28,7 @@ pub struct Typed {
 
 struct Variable {
     value: Option<Typed>,
-    /// `None` for a name that was only seen in a statement that did not parse.
+    /// `None` for a name that is only excused.
     definition: Option<Span>,
 }
 
@@ -37,7 +39,8 @@ impl<'a, 'g> Body<'a, 'g> {
         syntax: &'a ast::Function<'a>,
         problems: &'g mut Problems,
     ) -> Self {
-        Body { builder, globals, problems, syntax, variables: FxHashMap::default() }
+        let (taken_for_structs, variables) = (FxHashSet::default(), FxHashMap::default());
+        Body { builder, globals, problems, taken_for_structs, syntax, variables }
     }
 
     pub fn generate(mut self, block: Block, parameters: &[Option<Kind>]) -> Option<Returns> {
@@ -45,6 +48,10 @@ impl<'a, 'g> Body<'a, 'g> {
         let values = self.builder.arguments(block).zip(parameters);
         for (parameter, (value, kind)) in self.syntax.parameters.iter().zip(values) {
             self.define("parameter", parameter.name, kind.map(|kind| Typed { value, kind }));
+            // It may be the `a` of `def f(a b)`.
+            if let (Declared::Struct(name), None) = (&parameter.declared, kind) {
+                self.excuse(name.text);
+            }
         }
 
         let mut returns = Some(Returns::Nothing);
@@ -108,12 +115,7 @@ impl<'a, 'g> Body<'a, 'g> {
                 self.call(*callee, arguments, *span);
             }
             Statement::Expr(value) => _ = self.expression(value),
-            Statement::Broken(names) => {
-                for name in names {
-                    let unknown = Variable { value: None, definition: None };
-                    self.variables.entry(name.text).or_insert(unknown);
-                }
-            }
+            Statement::Broken(names) => names.iter().for_each(|name| self.excuse(name.text)),
         }
         None
     }
@@ -165,6 +167,11 @@ impl<'a, 'g> Body<'a, 'g> {
             // Which of the two a later use means is anyone's guess.
             self.variables.insert(name.text, Variable { value: None, definition: Some(first) });
         }
+    }
+
+    /// Lets `name` be used without a further error.
+    fn excuse(&mut self, name: &'a str) {
+        self.variables.entry(name).or_insert(Variable { value: None, definition: None });
     }
 
     fn unknown_variable(&self, Name { text, span }: Name) -> Diagnostic {

@@ -1,7 +1,7 @@
 //! Struct definitions. They may come in any order, but none may contain itself.
 
 use ir_core::{Dependencies, Ir, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use toy_ast::ast::{self, Declared, Name};
 use toy_source::wording::{counted, did_you_mean, grouped};
 use toy_source::{Diagnostic, Problems, Span, limits};
@@ -14,6 +14,8 @@ pub const PARAMETER_HELP: &str = "a parameter is a tensor unless it has a type: 
 pub struct Structs<'a> {
     definitions: Vec<Definition<'a>>,
     names: FxHashMap<&'a str, usize>,
+    /// What the items that did not parse may have defined.
+    excused: FxHashSet<&'a str>,
 }
 
 struct Definition<'a> {
@@ -51,7 +53,7 @@ impl<'a> Structs<'a> {
         let help = "a struct holds its fields in full, so this one would never end";
         problems.extend(cycles.iter().map(|cycle| cycle.error("contains", name).help(help)));
 
-        let mut structs = Structs { definitions, names };
+        let mut structs = Structs { definitions, names, excused: program.broken_names().collect() };
         for index in order {
             structs.definitions[index].layout = structs.lay_out(ir, index, problems);
         }
@@ -60,19 +62,22 @@ impl<'a> Structs<'a> {
 
     pub fn kind(&self, name: Name, problems: &mut Problems) -> Option<Kind> {
         let Some(&index) = self.names.get(name.text) else {
-            if !problems.is_full() {
+            if !problems.is_full() && !self.excused.contains(name.text) {
                 let near = did_you_mean(name.text, self.names.keys().copied().chain(["var"]));
                 let error = Diagnostic::error(
                     name.span,
                     format!("there is no struct named `{}`", name.text),
                 );
-                let help =
-                    "a tensor needs no type: it is `var a` as a variable, `a` as a parameter";
+                let help = "a tensor needs no type: write `var a = 1;` or `def f(a, b)`";
                 problems.push(error.maybe_help(near).help(help));
             }
             return None;
         };
         Some(Kind { ty: self.definitions[index].layout.as_ref()?.ty, definition: Some(index) })
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.names.contains_key(name)
     }
 
     /// The index and kind of a field of the struct `definition`.

@@ -1,6 +1,6 @@
 //! Functions and globals, and the ops that refer to them.
 
-use ir_core::function::{self, IDENTICAL, Signature};
+use ir_core::function::{self, Convention, Signature};
 use ir_core::text::Piece::{
     self, Attributes, Custom, FunctionType, OperandsFrom, ResultType, Text,
 };
@@ -64,10 +64,7 @@ pub static CALL: OpDef = OpDef {
         property: "callee",
         kind: "function",
         target: &FUNC,
-        verify: |ir, call, callee| {
-            let signature = signature(ir, callee).unwrap_or_default();
-            function::verify_call(ir, call, callee, signature, IDENTICAL)
-        },
+        verify: |ir, call, callee| CONVENTION.verify_call(ir, call, callee),
     }),
     ..OpDef::named("llvm.call")
 };
@@ -76,7 +73,7 @@ pub static RETURN: OpDef = OpDef {
     traits: Traits::TERMINATOR,
     more_operands: Some(Constraint::ANY),
     syntax: Some(function::RETURN_SYNTAX),
-    verify: Some(|ir, op| function::verify_return(ir, op, signature, IDENTICAL)),
+    verify: Some(|ir, op| CONVENTION.verify_return(ir, op)),
     ..OpDef::named("llvm.return")
 };
 
@@ -85,7 +82,7 @@ pub static GLOBAL: OpDef = OpDef {
     properties: &[
         function::NAME,
         LINKAGE_PROPERTY,
-        Property::new("constant", "a unit attribute", |data| *data == AttributeData::Unit),
+        Property::flag("constant"),
         Property::ty("global_type"),
         Property::any("value"),
         Property::new("addr_space", "0", |data| {
@@ -123,6 +120,8 @@ pub(super) static LINKAGE: ParametricDef = ParametricDef {
         }
     },
 };
+
+static CONVENTION: Convention = Convention { function: &FUNC, signature, fits: |_, a, b| a == b };
 
 const LINKAGES: &[&str] = &["external", "internal", "private"];
 const LINKAGE_PROPERTY: Property = Property::new(

@@ -130,6 +130,12 @@ impl Ir {
         self.elements.get(elements).iter().map(|&bits| f64::from_bits(bits))
     }
 
+    /// The one number, if all are equal.
+    pub fn splat(&self, elements: Elements) -> Option<f64> {
+        let mut numbers = self.numbers(elements);
+        numbers.next().filter(|_| numbers.len() == 0)
+    }
+
     pub fn as_dense(&self, attribute: Attribute) -> Option<(Type, Elements)> {
         match *self.attribute_data(attribute) {
             AttributeData::Dense { ty, elements } => Some((ty, elements)),

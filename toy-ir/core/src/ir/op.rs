@@ -151,8 +151,11 @@ impl Ir {
         self.def(op) == def
     }
 
-    /// Whether `op` has any of `traits`.
     pub fn has(&self, op: Op, traits: Traits) -> bool {
+        self.def(op).traits.contains(traits)
+    }
+
+    pub fn has_any(&self, op: Op, traits: Traits) -> bool {
         self.def(op).traits.intersects(traits)
     }
 
@@ -245,12 +248,14 @@ impl Ir {
 
     /// Adds a property or an attribute, as the op's definition has it.
     pub fn annotate(&mut self, op: Op, name: &'static str, value: Attribute) {
-        let is_property = self.def(op).property(name).is_some();
-        let mut dictionaries = [self.attributes(op), self.properties(op)];
-        let dictionary = &mut dictionaries[usize::from(is_property)];
-        let others = self.entries(*dictionary).iter().filter(|(key, _)| key != name).cloned();
-        *dictionary = self.dictionary(others.chain([(name.into(), value)]).collect());
-        self.set_dictionaries(op, dictionaries[1], dictionaries[0]);
+        let with_entry = |ir: &mut Ir, dictionary| {
+            let others = ir.entries(dictionary).iter().filter(|(key, _)| key != name).cloned();
+            ir.dictionary(others.chain([(name.into(), value)]).collect())
+        };
+        match self.def(op).property(name) {
+            Some(_) => self.ops[op].properties = with_entry(self, self.properties(op)),
+            None => self.ops[op].attributes = with_entry(self, self.attributes(op)),
+        }
     }
 
     /// A property or else an attribute.

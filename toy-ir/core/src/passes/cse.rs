@@ -8,15 +8,11 @@ use super::Pass;
 use crate::builtin::UNREGISTERED;
 use crate::{Attribute, Block, Ir, Op, OpDef, Traits, Type, Value};
 
-pub static CSE: Pass = Pass {
-    name: "cse",
-    title: "CSE",
-    run: |module| {
-        let body = module.body();
-        eliminate(&mut module.ir, body, &mut Available::default());
-        Ok(())
-    },
-};
+pub static CSE: Pass = Pass::new("cse", "CSE", |module| {
+    let body = module.body();
+    eliminate(&mut module.ir, body, &mut Available::default());
+    Ok(())
+});
 
 /// All that determines the result of a pure op.
 #[derive(PartialEq, Eq, Hash)]

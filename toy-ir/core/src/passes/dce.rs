@@ -5,14 +5,10 @@ use smallvec::SmallVec;
 use super::Pass;
 use crate::{Ir, Op, Traits};
 
-pub static DCE: Pass = Pass {
-    name: "dce",
-    title: "DeadCodeElimination",
-    run: |module| {
-        erase_dead_code(&mut module.ir, module.op);
-        Ok(())
-    },
-};
+pub static DCE: Pass = Pass::new("dce", "DeadCodeElimination", |module| {
+    erase_dead_code(&mut module.ir, module.op);
+    Ok(())
+});
 
 /// Works backwards, so that an op's dead users are gone when its own turn comes.
 pub fn erase_dead_code(ir: &mut Ir, root: Op) {
@@ -29,7 +25,7 @@ pub fn erase_dead_code(ir: &mut Ir, root: Op) {
 }
 
 fn is_dead(ir: &Ir, op: Op) -> bool {
-    let leaves_no_trace = ir.has(op, Traits::PURE | Traits::READS | Traits::ALLOCATES)
+    let leaves_no_trace = ir.has_any(op, Traits::PURE | Traits::READS | Traits::ALLOCATES)
         || ir.has(op, Traits::NESTED_EFFECTS)
             && ir.body_ops(op).all(|inner| ir.has(inner, Traits::TERMINATOR));
     leaves_no_trace && !ir.results(op).any(|result| ir.is_used(result))

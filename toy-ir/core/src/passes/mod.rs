@@ -19,12 +19,19 @@ pub struct Pass {
     pub name: &'static str,
     /// As in the headers of dumps.
     pub title: &'static str,
-    pub run: fn(&mut Module) -> Result<(), Problems>,
+    /// Whether it changes nothing, so that there is no new IR to show after it.
+    pub only_checks: bool,
+    pub run: Run,
 }
 
+type Run = fn(&mut Module) -> Result<(), Problems>;
+
 impl Pass {
-    /// A pass named `check-...` changes nothing, so there is no new IR to show after it.
-    pub fn only_checks(&self) -> bool {
-        self.name.starts_with("check-")
+    pub const fn new(name: &'static str, title: &'static str, run: Run) -> Pass {
+        Pass { name, title, only_checks: false, run }
+    }
+
+    pub const fn check(name: &'static str, title: &'static str, run: Run) -> Pass {
+        Pass { name, title, only_checks: true, run }
     }
 }

@@ -3,10 +3,10 @@
 mod op;
 mod structure;
 
-pub(crate) use op::{verify_op, verify_operands_and_results};
+pub(crate) use op::{fails_only_by_types, verify_op};
 use toy_source::Problems;
 
-use crate::builtin::Module;
+use crate::builtin::{Module, UNREGISTERED};
 use crate::{CallGraph, Ir, Op, SymbolTable, Traits};
 
 /// Each step may rely on those before it, so the first that finds errors is the last.
@@ -33,7 +33,7 @@ fn verify_symbols(ir: &Ir, op: Op, outer: Option<&SymbolTable>, problems: &mut P
     }
     let own = ir.has(op, Traits::SYMBOL_TABLE).then(|| SymbolTable::checked(ir, op, problems));
     // An unknown op may be a symbol table that hides the outer one.
-    let outer = outer.filter(|_| !ir.name(op).ends_with(".module"));
+    let outer = outer.filter(|_| !ir.is(op, &UNREGISTERED));
     for inner in ir.nested_blocks(op).flat_map(|block| ir.ops(block)) {
         verify_symbols(ir, inner, own.as_ref().or(outer), problems);
     }

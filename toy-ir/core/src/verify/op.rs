@@ -12,7 +12,8 @@ pub fn verify_op(ir: &Ir, op: Op) -> Verdict {
     if *def == UNREGISTERED {
         return Ok(());
     }
-    verify_operands_and_results(ir, op)?;
+    verify_arity(ir, op)?;
+    verify_types(ir, op)?;
     verify_count(ir, op, "region", ir.regions(op).len(), def.regions)?;
     verify_count(ir, op, "successor", ir.successors(op).len(), def.successors)?;
     verify_properties(ir, op)?;
@@ -30,31 +31,36 @@ pub fn verify_op(ir: &Ir, op: Op) -> Verdict {
     def.verify.map_or(Ok(()), |verify| verify(ir, op))
 }
 
-pub fn verify_operands_and_results(ir: &Ir, op: Op) -> Verdict {
-    let def = ir.def(op);
-    verify_types(ir, op, "operand", ir.operand_types(op), def.operands, def.more_operands)?;
-    verify_types(ir, op, "result", ir.result_types(op), def.results, def.more_results)
+/// Whether `op` has the right number of operands and results, but not of the types declared.
+pub fn fails_only_by_types(ir: &Ir, op: Op) -> bool {
+    verify_arity(ir, op).is_ok() && verify_types(ir, op).is_err()
 }
 
-fn verify_types(
-    ir: &Ir,
-    op: Op,
-    noun: &str,
-    types: impl ExactSizeIterator<Item = Type>,
-    fixed: &[Constraint],
-    more: Option<Constraint>,
-) -> Verdict {
-    if more.is_none() || types.len() < fixed.len() {
-        verify_count(ir, op, noun, types.len(), fixed.len())?;
-    }
-    let constraints = fixed.iter().chain(more.iter().cycle());
-    match types.zip(constraints).find(|&(ty, constraint)| !(constraint.accepts)(ir, ty)) {
-        None => Ok(()),
-        Some((ty, Constraint { description, .. })) => {
-            let (name, ty) = (ir.name(op), ir.spell_type(ty));
-            Err(ir.error(op, format!("this {noun} of `{name}` must be {description}, not `{ty}`")))
+fn verify_arity(ir: &Ir, op: Op) -> Verdict {
+    let def = ir.def(op);
+    let verify = |noun, found: usize, fixed: &[Constraint], more: Option<Constraint>| {
+        let found = if more.is_some() { found.min(fixed.len()) } else { found };
+        verify_count(ir, op, noun, found, fixed.len())
+    };
+    verify("operand", ir.operands(op).len(), def.operands, def.more_operands)?;
+    verify("result", ir.results(op).len(), def.results, def.more_results)
+}
+
+fn verify_types(ir: &Ir, op: Op) -> Verdict {
+    let def = ir.def(op);
+    let verify = |noun, ty: Type, constraint: &Constraint| {
+        if (constraint.accepts)(ir, ty) {
+            return Ok(());
         }
-    }
+        let (name, wanted, ty) = (def.name, constraint.description, ir.spell_type(ty));
+        Err(ir.error(op, format!("this {noun} of `{name}` must be {wanted}, not `{ty}`")))
+    };
+    let operands = def.operands.iter().chain(def.more_operands.iter().cycle());
+    let results = def.results.iter().chain(def.more_results.iter().cycle());
+    ir.operand_types(op)
+        .zip(operands)
+        .try_for_each(|(ty, wanted)| verify("operand", ty, wanted))?;
+    ir.result_types(op).zip(results).try_for_each(|(ty, wanted)| verify("result", ty, wanted))
 }
 
 fn verify_count(ir: &Ir, op: Op, noun: &str, found: usize, wanted: usize) -> Verdict {

@@ -18,6 +18,8 @@ pub(super) struct Aliases<'s> {
     are_needed: bool,
     /// The size of the definition being read, so far.
     size: Size,
+    /// How much has been written out into locations, which hold their text.
+    copied_bytes: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -88,7 +90,20 @@ impl<'s> Parser<'_, 's> {
         self.expand_alias(name, self.since(start)).map(Some)
     }
 
-    pub(super) fn is_alias(&self, name: &str) -> bool {
+    /// Notes that `text`, from an alias, is being written out into a location.
+    pub(super) fn copy_of(&mut self, text: String, span: Span) -> Parsed<String> {
+        self.aliases.copied_bytes += text.len();
+        if self.aliases.copied_bytes <= limits::SOURCE_BYTES {
+            return Ok(text);
+        }
+        let limit = limits::SOURCE_BYTES >> 20;
+        Err(Diagnostic::error(
+            span,
+            format!("written out, the locations are over the limit of {limit} MiB"),
+        ))
+    }
+
+    fn is_alias(&self, name: &str) -> bool {
         self.aliases.by_name.contains_key(name)
     }
 

@@ -227,64 +227,10 @@ impl<'s> Parser<'_, 's> {
             None => Err(Diagnostic::error(self.here(), "this string is not closed on its line")),
         }
     }
-
-    /// The text from the opening bracket at the cursor to its partner.
-    pub(super) fn balanced(&mut self) -> Parsed<&'s str> {
-        let bytes = self.rest().as_bytes();
-        let mut closers = Vec::new();
-        let mut length = 0;
-        loop {
-            length += match bytes[length..] {
-                [b'"', ..] => string_length(&bytes[length..]).unwrap_or(1),
-                [b'-', b'>', ..] | [b'<', b'=', ..] if length > 0 => 2,
-                [b'/', b'/', ..] => bytes[length..].iter().take_while(|&&b| b != b'\n').count(),
-                [opener @ (b'<' | b'(' | b'[' | b'{'), ..] => {
-                    closers.push(if opener == b'(' { b')' } else { opener + 2 });
-                    1
-                }
-                [closer, ..] if closers.last() == Some(&closer) => {
-                    closers.pop();
-                    1
-                }
-                [] | [b')' | b']' | b'}', ..] => break,
-                _ if closers.is_empty() => return Err(self.expected("`<`")),
-                _ => 1,
-            };
-            if closers.is_empty() {
-                return Ok(self.advance(length));
-            }
-        }
-        let missing = char::from(closers.pop().ok_or_else(|| self.expected("`<`"))?);
-        Err(Diagnostic::error(self.here(), format!("a `{missing}` is missing after this bracket")))
-    }
-
-    /// Skips from `start` to the next line that looks like an op of the same block.
-    pub(super) fn skip_statement(&mut self, start: usize) {
-        self.jump_to(start);
-        let mut open_braces = 0;
-        while !self.at_end() {
-            let is_first = self.position == start;
-            let starts_line = self.text[self.previous_end..self.position].contains('\n');
-            let word = self.peek_identifier();
-            let starts_op = b"%\"^#!".contains(&self.peek())
-                || word.contains('.')
-                || matches!(word, "module" | "func" | "return" | "call");
-            let mut length = self.here().range().len();
-            match self.peek() {
-                _ if open_braces == 0 && starts_line && starts_op => return,
-                b'}' if open_braces == 0 && !is_first => return,
-                b'}' if open_braces > 0 => open_braces -= 1,
-                b'{' => open_braces += 1,
-                b'"' => length = string_length(self.rest().as_bytes()).unwrap_or(1),
-                _ => {}
-            }
-            self.advance(length);
-        }
-    }
 }
 
 /// Of the string that `bytes` starts with, quotes included.
-fn string_length(bytes: &[u8]) -> Option<usize> {
+pub fn string_length(bytes: &[u8]) -> Option<usize> {
     let mut length = 1;
     loop {
         length +=

@@ -61,7 +61,7 @@ impl Parser<'_, '_> {
                 let span = parser.here();
                 let name = parser.sigil_name(b'#', "a location")?;
                 let text = parser.location_alias(name, span)?;
-                Ok(parser.ir.as_text(text).unwrap_or_default().to_owned())
+                parser.copy_of(parser.ir.as_text(text).unwrap_or_default().to_owned(), span)
             }
             (_, "unknown") => parser.name(),
             (_, "callsite") => {
@@ -75,8 +75,9 @@ impl Parser<'_, '_> {
                 parser.expect("fused")?;
                 let mut metadata = String::new();
                 if parser.eat("<") {
-                    let attribute = parser.attribute()?;
-                    metadata = format!("<{}>", parser.ir.spell_attribute(attribute));
+                    let (span, attribute) = (parser.here(), parser.attribute()?);
+                    metadata = parser
+                        .copy_of(format!("<{}>", parser.ir.spell_attribute(attribute)), span)?;
                     parser.expect(">")?;
                 }
                 Ok(format!(

@@ -5,6 +5,7 @@
 
 mod alias;
 mod attribute;
+mod braces;
 mod cursor;
 mod dense;
 mod location;
@@ -13,6 +14,7 @@ mod op_name;
 mod partial;
 mod region;
 mod scope;
+mod skip;
 mod types;
 
 use toy_source::{Diagnostic, Problems, Source, Span, limits};
@@ -40,7 +42,7 @@ pub fn parse_module(source: &Source, options: ParseOptions) -> Result<Module, Pr
     let metadata = parser.top_level(body);
     let aliases = parser.aliases.needed_definitions();
     let Parser { problems, partial_ops, .. } = parser;
-    problems.into_result()?;
+    problems.into_result().map_err(|problems| braces::blame(source, problems))?;
     partial_ops.settle(&mut module.ir);
 
     // Like MLIR, wrap the file in a module unless it is one.
@@ -98,7 +100,7 @@ impl<'a, 's> Parser<'a, 's> {
     /// Returns the metadata section.
     fn top_level(&mut self, body: crate::Block) -> String {
         let mut metadata = String::new();
-        while !self.at_end() && !self.problems.is_full() {
+        while !self.at_end() {
             self.recovering(|parser| match parser.peek() {
                 b'#' | b'!' => parser.alias_definition(),
                 b'{' if parser.at("{-#") => {
@@ -124,6 +126,9 @@ impl<'a, 's> Parser<'a, 's> {
             }
             self.skip_statement(start);
             self.excuse_definitions(&self.text[start..self.position]);
+        }
+        if self.problems.is_full() {
+            self.jump_to(self.text.len());
         }
     }
 

@@ -136,11 +136,15 @@ impl Parser<'_, '_> {
         let span = self.here();
         let (def, syntax) = self.custom_op_name()?;
         let mut draft = new_draft(def, span);
-        syntax.iter().try_for_each(|&piece| self.piece(piece, &mut draft))?;
-        let op = self.finish(draft)?;
-        if self.dialect(def.name).is_some_and(|dialect| dialect.partial) {
-            self.partial_ops.custom.push(op);
+        let is_partial = self.dialect(def.name).is_some_and(|dialect| dialect.partial);
+        if let Err(error) = syntax.iter().try_for_each(|&piece| self.piece(piece, &mut draft)) {
+            let help =
+                || format!("toyc reads `{}` only in the form that its listings have", def.name);
+            let may_be_valid = is_partial && error.labels.is_empty();
+            return Err(error.maybe_help(may_be_valid.then(help)));
         }
+        let op = self.finish(draft)?;
+        self.partial_ops.custom.extend(is_partial.then_some(op));
         Ok(op)
     }
 

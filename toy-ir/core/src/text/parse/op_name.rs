@@ -1,5 +1,6 @@
 //! From the name of an op to its definition, or to an account of why there is none.
 
+use itertools::Itertools;
 use toy_source::wording::did_you_mean_after;
 use toy_source::{Diagnostic, Span};
 
@@ -21,12 +22,15 @@ impl Parser<'_, '_> {
         let def = (self.ops.get(name))
             .or_else(|| self.default_dialect.and_then(in_dialect))
             .or_else(|| in_dialect("builtin"));
-        def.and_then(|&def| Some((def, def.syntax?))).ok_or_else(|| {
-            let error = self.unknown_op(name, span);
-            let is_foreign = name.contains('.') && self.dialect(name).is_none_or(|d| d.partial);
-            error.maybe_help(is_foreign.then_some(
-                "toyc reads such ops in the generic form: use `mlir-opt -mlir-print-op-generic`",
-            ))
+        def.and_then(|&def| Some((def, def.syntax?))).ok_or_else(|| match self.dialect(name) {
+            Some(dialect) if dialect.partial && name.contains('.') => {
+                let known = dialect.ops.iter().map(|def| &def.name[dialect.name.len() + 1..]);
+                Diagnostic::error(span, format!("toyc does not support `{name}`"))
+                    .help(format!("of this dialect it knows {}", known.format(", ")))
+            }
+            dialect => self.unknown_op(name, span).maybe_help((dialect.is_none() && name.contains('.')).then_some(
+                "other dialects pass through in the generic form, with `-allow-unregistered-dialect`",
+            )),
         })
     }
 
@@ -48,11 +52,18 @@ impl Parser<'_, '_> {
     fn unknown_op(&self, name: &str, span: Span) -> Diagnostic {
         let names = || self.options.dialects.iter().flat_map(|d| d.ops).map(|def| def.name);
         // Listings from before MLIR moved its functions into dialects have bare names.
-        let qualified = names().find(|known| known.split_once('.').is_some_and(|(_, n)| n == name));
+        let mut qualified =
+            names().filter(|known| known.split_once('.').is_some_and(|(_, n)| n == name));
+        let renamed = qualified.next().map(|first| match qualified.next() {
+            Some(second) => {
+                format!("`{name}` is now `{first}`, or `{second}` in a lowered listing")
+            }
+            None => format!("`{name}` is now `{first}`"),
+        });
         let (prefix, short) = name.split_at(name.find('.').map_or(0, |dot| dot + 1));
         let same_dialect = names().filter_map(|known| known.strip_prefix(prefix));
         Diagnostic::error(span, format!("there is no operation named `{name}`"))
-            .maybe_help(qualified.map(|qualified| format!("`{name}` is now `{qualified}`")))
+            .maybe_help(renamed)
             .maybe_help(did_you_mean_after(prefix, short, same_dialect))
             .maybe_help(
                 matches!(name, "def" | "struct")

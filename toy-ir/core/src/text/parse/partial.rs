@@ -3,7 +3,7 @@
 
 use crate::builtin::UNREGISTERED;
 use crate::definition::Role;
-use crate::verify::{verify_op, verify_operands_and_results};
+use crate::verify::{fails_only_by_types, verify_op};
 use crate::{AttributeData, Ir, Op, OpDef};
 
 /// In the order in which they were finished, so inner ops come before outer.
@@ -21,7 +21,7 @@ impl PartialOps {
             register_if_fitting(ir, op, def);
         }
         for op in self.custom {
-            if verify_operands_and_results(ir, op).is_err() {
+            if fails_only_by_types(ir, op) {
                 unregister(ir, op);
             }
         }

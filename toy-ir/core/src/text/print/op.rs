@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Printer;
 use crate::definition::Role;
 use crate::text::Piece;
-use crate::{Block, Op, Region, Value};
+use crate::{Block, Ir, Op, Region, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum RegionStyle {
@@ -99,7 +99,7 @@ impl Printer<'_> {
             self.text(" = ");
         }
         let outer_dialect = std::mem::replace(&mut self.default_dialect, def.default_dialect);
-        match def.syntax.filter(|_| !self.generic) {
+        match def.syntax.filter(|syntax| !self.generic && is_faithful(ir, op, syntax)) {
             Some(syntax) => {
                 self.text(match def.name.split_once('.') {
                     Some((dialect, short)) if Some(dialect) == outer_dialect => short,
@@ -130,7 +130,10 @@ impl Printer<'_> {
             Piece::Property(name) | Piece::TypedValue(name) => self.attribute(property(name)),
             Piece::Integer(name) => self.display(ir.as_integer(property(name)).unwrap_or_default()),
             Piece::Attributes => self.attributes(op, " "),
-            Piece::Custom(directive) => return (directive.print)(self, op),
+            Piece::Custom(directive) => {
+                (directive.print)(self, op);
+                self
+            }
         };
     }
 
@@ -197,4 +200,15 @@ impl Printer<'_> {
         (0..self.indent).for_each(|_| self.buffer.push_str("  "));
         self
     }
+}
+
+/// A custom form that takes the result's type from a value cannot say that the two differ.
+fn is_faithful(ir: &Ir, op: Op, syntax: &[Piece]) -> bool {
+    syntax.iter().all(|piece| match piece {
+        Piece::TypedValue(name) => {
+            ir.property(op, name).and_then(|value| ir.type_of_attribute(value))
+                == Some(ir.result_type(op))
+        }
+        _ => true,
+    })
 }

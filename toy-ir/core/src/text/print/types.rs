@@ -5,6 +5,8 @@ use smallvec::SmallVec;
 use super::Printer;
 use crate::{Op, Parametric, Type, TypeData};
 
+const LONGEST_KEPT_SPELLING: usize = 256;
+
 impl Printer<'_> {
     pub fn ty(&mut self, ty: Type) -> &mut Self {
         if let Some(spelled) = self.spelled_types.get(&ty) {
@@ -12,7 +14,10 @@ impl Printer<'_> {
         } else {
             let start = self.buffer.len();
             self.spell_type(ty);
-            self.spelled_types.insert(ty, self.buffer[start..].into());
+            // Keeping long ones would store a nested type again at each of its levels.
+            if self.buffer.len() - start <= LONGEST_KEPT_SPELLING {
+                self.spelled_types.insert(ty, self.buffer[start..].into());
+            }
         }
         self
     }

@@ -1,0 +1,168 @@
+//! Says what a syntax error is to someone who is learning Toy, guessing at what they meant.
+
+use toy_source::Diagnostic;
+use toy_source::wording::did_you_mean;
+
+use crate::ast::Name;
+use crate::syntax_error::{ExpectedSet, Phrase, SyntaxError};
+use crate::token::{Token, Tokens};
+
+/// `None` if the cause has been reported by the lexer.
+pub fn explain(error: SyntaxError, tokens: &Tokens) -> Option<Diagnostic> {
+    let (index, expected) = match error {
+        SyntaxError::Unexpected { index, expected } => (index, expected),
+        SyntaxError::Explained(diagnostic) => return Some(*diagnostic),
+    };
+    let mistake = Mistake { tokens, index, expected, found: tokens.kinds[index] };
+    let guesses = [
+        Mistake::assignment,
+        Mistake::first_word,
+        Mistake::missing_semicolon,
+        Mistake::unclosed_bracket,
+    ];
+    let guess = || guesses.iter().find_map(|guess| guess(&mistake));
+    (mistake.found != Token::Invalid).then(|| guess().unwrap_or_else(|| mistake.unexpected_token()))
+}
+
+struct Mistake<'t> {
+    tokens: &'t Tokens<'t>,
+    index: usize,
+    found: Token,
+    expected: ExpectedSet,
+}
+
+impl Mistake<'_> {
+    fn assignment(&self) -> Option<Diagnostic> {
+        let is_assignment = self.found == Token::Equals
+            && self.before(1) == Some(Token::Name)
+            && self.expected.has(Token::Dot)
+            && self.expected.has(Token::Semicolon);
+        is_assignment.then(|| {
+            let mut first = self.index - 1;
+            while self.tokens.kinds[..first].ends_with(&[Token::Name, Token::Dot]) {
+                first -= 2;
+            }
+            let target = self.tokens.span(first..self.index);
+            let text = &self.tokens.text[target.range()];
+            Diagnostic::error(target, format!("cannot assign to `{text}`: Toy has no assignment"))
+                .help("define a variable with `var a = ...;`, and give each new value a new name")
+        })
+    }
+
+    /// A statement that starts with a name, but was meant to start with something else.
+    fn first_word(&self) -> Option<Diagnostic> {
+        let start = self.statement_start();
+        let Name { text, span } = self.tokens.name(start);
+        let (Token::Name, Some(&next)) =
+            (self.tokens.kinds[start], self.tokens.kinds.get(start + 1))
+        else {
+            return None;
+        };
+        let starts_value = matches!(next, Token::Name | Token::Number | Token::Tensor);
+        match text {
+            "if" | "else" | "for" | "while" => {
+                Some(Diagnostic::error(span, format!("Toy has no `{text}`")).help(
+                    "there are no branches or loops; operators work on whole tensors at once",
+                ))
+            }
+            "print" if starts_value => Some(
+                Diagnostic::error(span, "`print` needs parentheses").help("write `print(value);`"),
+            ),
+            _ if starts_value && self.index <= start + 2 => {
+                let keywords = ["return", "var", "def", "struct"].into_iter();
+                let help = did_you_mean(text, keywords)?;
+                Some(Diagnostic::error(span, format!("`{text}` is not a keyword")).help(help))
+            }
+            _ => None,
+        }
+    }
+
+    fn statement_start(&self) -> usize {
+        let is_boundary = |token: &Token| {
+            matches!(token, Token::Semicolon | Token::OpenBrace | Token::CloseBrace)
+        };
+        self.tokens.kinds[..self.index]
+            .iter()
+            .rposition(is_boundary)
+            .map_or(0, |boundary| boundary + 1)
+    }
+
+    fn missing_semicolon(&self) -> Option<Diagnostic> {
+        let ends_here = self.tokens.starts_line(self.index)
+            || matches!(self.found, Token::CloseBrace | Token::End);
+        let is_open = self.expected.has(Token::Semicolon) && !self.expected.has(Phrase::Statement);
+        (is_open && ends_here).then(|| {
+            let end = self.tokens.spans[self.index - 1].after();
+            Diagnostic::error(end, "expected `;` at the end of this statement").here("add `;` here")
+        })
+    }
+
+    fn unclosed_bracket(&self) -> Option<Diagnostic> {
+        let (open, close) = if self.expected.has(Token::CloseParen) {
+            (Token::OpenParen, Token::CloseParen)
+        } else {
+            (Token::OpenBrace, Token::CloseBrace)
+        };
+        let is_past_its_end = matches!(self.found, Token::Semicolon | Token::End)
+            || self.tokens.starts_item(self.index);
+        if !self.expected.has(close) || !is_past_its_end {
+            return None;
+        }
+        let mut depth = 1;
+        let opener = (0..self.index).rfind(|&index| {
+            let token = self.tokens.kinds[index];
+            depth += i32::from(token == close) - i32::from(token == open);
+            depth == 0
+        })?;
+        let message = format!("expected {} before {}", close.description(), self.found_text());
+        let error = Diagnostic::error(self.tokens.spans[self.index - 1].after(), message)
+            .here(format!("add {} here", close.description()))
+            .label(self.tokens.spans[opener], format!("this {} is still open", open.description()));
+        Some(error.maybe_help(
+            (self.found == Token::Def).then_some("one function must end before the next begins"),
+        ))
+    }
+
+    fn unexpected_token(&self) -> Diagnostic {
+        let message = format!("expected {}, found {}", self.expected.describe(), self.found_text());
+        Diagnostic::error(self.tokens.spans[self.index], message).maybe_help(self.help())
+    }
+
+    fn help(&self) -> Option<&'static str> {
+        let expects = |token| self.expected.has(token);
+        let expects_phrase = |phrase| self.expected.has(phrase);
+        Some(match self.found {
+            Token::CloseBrace if expects(Token::Def) => "this `}` has no `{` to close",
+            Token::Semicolon if expects(Token::Def) => "no `;` follows a function or a struct",
+            _ if expects(Token::Def) => "statements go inside a function: `def main() { ... }`",
+            Token::Var if self.before(1) == Some(Token::OpenParen) => {
+                "a parameter is a bare name, without `var`"
+            }
+            token if token.is_keyword() && expects(Token::Name) => "a keyword cannot be a name",
+            Token::Semicolon if expects(Token::Equals) => "give the variable a value: `var a = 1;`",
+            Token::Equals if expects(Token::Semicolon) && !expects(Token::Dot) => {
+                "fields get their values from a struct literal: `Pair p = {1, 2};`"
+            }
+            Token::Tensor if expects(Token::Dot) && self.before(1) == Some(Token::Name) => {
+                "Toy has no indexing; operators work on whole tensors at once"
+            }
+            Token::Star if self.before(1) == Some(Token::Star) => "Toy has no `**`; write `a * a`",
+            Token::OpenAngle if expects(Token::CloseParen) && expects(Token::Name) => {
+                "parameters have no shapes: a function works for any that fit"
+            }
+            _ if expects_phrase(Phrase::Dimension) => {
+                "a shape is a list of positive whole numbers, like `<2, 3>`"
+            }
+            _ if expects_phrase(Phrase::Field) => "a field is written `var a;` or `OtherStruct a;`",
+            _ => return None,
+        })
+    }
+
+    fn found_text(&self) -> String {
+        self.found.as_found(self.tokens.spelling(self.index))
+    }
+
+    fn before(&self, distance: usize) -> Option<Token> {
+        Some(self.tokens.kinds[self.index.checked_sub(distance)?])
+    }
+}
