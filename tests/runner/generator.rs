@@ -4,10 +4,11 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
-pub fn generate(seed: u64, statements: usize) -> String {
+/// The tensors have few shapes, so that values get shared: `shapes`, or else three small ones.
+pub fn generate(seed: u64, statements: usize, shapes: Option<Vec<Shape>>) -> String {
     let mut rng = Rng::with_seed(seed);
-    // With few shapes to choose from, values get shared.
-    let shapes = (0..3).map(|_| (0..rng.usize(..=4)).map(|_| rng.u64(1..=4)).collect()).collect();
+    let mut small = |_| (0..rng.usize(..=4)).map(|_| rng.u64(1..=4)).collect();
+    let shapes = shapes.unwrap_or_else(|| (0..3).map(&mut small).collect());
     let (items, functions, scope) = Default::default();
     let mut generator =
         Generator { rng, shapes, items, functions, scope, names: 0, nesting: 0, is_generic: false };

@@ -114,7 +114,7 @@ fn runs_out_of_memory() {
         assert!(outcome.stderr.starts_with("error: out of memory"), "{outcome:?}");
     }
     let shell = Shell::with_file("input", calling(20, "x + x", "F(F(x))"));
-    let outcome = shell.run("ulimit -v 300000; toyc input");
+    let outcome = shell.run("ulimit -v 250000; toyc input");
     assert_eq!(
         (outcome.status, &*outcome.stderr),
         (Some(1), "toyc: error: out of memory while compiling\n")

@@ -23,18 +23,21 @@ pub fn tests() -> Vec<Trial> {
             assert!(telling > numbers.count() / 2, "the programs print too few telling numbers");
         })
     };
-    (0..seeds).step_by(SEEDS_IN_A_TEST).map(batch).collect()
+    let large = (0..seeds / 100)
+        .map(|seed| crate::test(format!("oracle/large-{seed}"), move || check_large(seed)));
+    (0..seeds).step_by(SEEDS_IN_A_TEST).map(batch).chain(large).collect()
 }
 
 /// Returns what the program prints.
 fn check(seed: u64) -> String {
-    // The longer ones are outlined, and the longest split.
+    // With length come outlining, then shared loop nests, then splitting.
     let statements = match seed % 50 {
-        49 => 1000,
-        40.. => 40,
+        49 => 2000,
+        47.. => 200,
+        40.. => 30,
         size => 1 + size as usize / 4,
     };
-    let program = generate(seed, statements);
+    let program = generate(seed, statements, None);
     let context = format!("seed {seed}:\n{}", if statements < 100 { &program } else { "" });
     let source = Source::decode("input.toy", program.as_bytes());
     let read = || read_toy(&source).unwrap_or_else(|problems| panic!("{context}{problems:#?}"));
@@ -55,4 +58,16 @@ fn check(seed: u64) -> String {
         );
     }
     wanted
+}
+
+/// Tensors of this size make kernels hot, so that LLVM vectorizes them.
+fn check_large(seed: u64) {
+    let program = generate(seed, 8, Some(vec![vec![601, 703]]));
+    let wanted =
+        toy_ir::interpret(&read_toy(&Source::decode("input.toy", program.as_bytes())).unwrap());
+    let shell = Shell::with_file("input.toy", &program);
+    for flag in ["", "-opt"] {
+        let printed = shell.output(&format!("toyc input.toy -emit=jit {flag}"));
+        assert!(printed == wanted, "-emit=jit {flag} disagrees with the interpreter");
+    }
 }

@@ -51,9 +51,9 @@ impl Lowering<'_> {
     pub(super) fn compute(&mut self, formula: Formula, inputs: &[Value], shape: &[u64]) -> Value {
         let output = self.allocate(shape);
         let builder = &mut self.builder;
-        let is_short_loop =
-            !shape.is_empty() && shape.iter().product::<u64>() <= LONGEST_SHORT_LOOP;
-        let Some(shared) = self.shared_loops.as_mut().filter(|_| is_short_loop) else {
+        let is_one_store = formula == Formula::Number && shape.is_empty();
+        let is_worth_sharing = !is_one_store && shape.iter().product::<u64>() <= LONGEST_SHORT_LOOP;
+        let Some(shared) = self.shared_loops.as_mut().filter(|_| is_worth_sharing) else {
             fill(builder, formula, inputs, output, shape);
             return output;
         };
@@ -66,10 +66,12 @@ impl Lowering<'_> {
         if let Some(&callee) = shared.callees.get(&kind) {
             func::call(builder, callee, arguments);
         } else {
+            let before = builder.last_op(self.body);
             fill(builder, formula, inputs, output, shape);
-            let nest = builder.last_op(self.body).expect("a nest has just been added");
+            let added: Vec<Op> =
+                std::iter::successors(before, |&op| builder.next_op(op)).skip(1).collect();
             let is_output = |argument, _: &mut dyn Iterator<Item = Value>| argument == output;
-            let callee = shared.extractor.extract(builder, self.function, &[nest], is_output);
+            let callee = shared.extractor.extract(builder, self.function, &added, is_output);
             shared.callees.insert(kind, callee);
         }
         output
