@@ -40,8 +40,12 @@ impl Printer<'_> {
                 self.nested_numbers(self.ir.shape(ty).unwrap_or_default(), &mut numbers);
             }
             _ => {
-                let bytes: Vec<u8> = numbers.flat_map(f64::to_le_bytes).collect();
-                self.text("\"0x").text(&const_hex::encode_upper(bytes)).text("\"");
+                self.text("\"0x");
+                let mut digits = const_hex::Buffer::<8>::new();
+                for number in numbers {
+                    self.text(digits.format_upper(&number.to_le_bytes())).flush_if_full();
+                }
+                self.text("\"");
             }
         }
         self.text(">")

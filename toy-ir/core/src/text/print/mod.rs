@@ -109,9 +109,12 @@ impl<'a> Printer<'a> {
     }
 
     fn end_line(&mut self) {
-        const FLUSH_AT: usize = 1 << 16;
-        self.buffer.push('\n');
-        if self.buffer.len() >= FLUSH_AT {
+        self.text("\n").flush_if_full();
+    }
+
+    fn flush_if_full(&mut self) {
+        const FULL: usize = 1 << 16;
+        if self.buffer.len() >= FULL && self.sink.is_some() {
             self.flush();
         }
     }
