@@ -127,7 +127,8 @@ pub fn print_name_to_body(printer: &mut Printer, op: Op, signature: &Signature) 
     }
     printer.text(")");
 
-    if ir.property(op, RESULT_ATTRIBUTES.name).is_some() {
+    let dictionaries = ir.property(op, RESULT_ATTRIBUTES.name).and_then(|list| ir.as_array(list));
+    if dictionaries.unwrap_or_default().iter().any(|&each| !ir.entries(each).is_empty()) {
         printer.text(" -> (").list(
             signature.results.iter().enumerate(),
             |printer, (index, &ty)| {
