@@ -12,7 +12,11 @@ pub fn exercise(bytes: &[u8], read: fn(&Source) -> Result<Module, Problems>) {
     let optimize = bytes.len().is_multiple_of(2);
     let lower = |module| invariants::lower_checking_each_step(module, &source, optimize, |_, _| {});
     if let Err(problems) = read(&source).and_then(lower) {
-        let drawn = Reporter { format: ErrorFormat::Human, colour: false }.render(&source, problems);
-        assert!(drawn.contains("[ input:") && !drawn.contains(":?:?"), "no place is given:\n{drawn}");
+        let drawn =
+            Reporter { format: ErrorFormat::Human, colour: false }.render(&source, problems);
+        assert!(
+            drawn.contains("[ input:") && !drawn.contains(":?:?"),
+            "no place is given:\n{drawn}"
+        );
     }
 }

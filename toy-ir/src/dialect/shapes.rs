@@ -20,14 +20,18 @@ pub fn elementwise(operator: char, shapes: &[&[u64]]) -> Result<Shape, Mismatch>
     if left == right || left.is_empty() || right.is_empty() {
         return Ok(if left.is_empty() { right } else { left }.into());
     }
-    let mut help = format!("`{operator}` is element-wise");
-    if operator == '*' && matches!((left, right), ([_, columns], [rows, _]) if columns == rows) {
-        help += ", not a matrix product";
-    }
-    help += ": both sides need one shape, unless one is a scalar";
-    if left.iter().eq(right.iter().rev()) {
-        help += "; transposing one would do";
-    }
+    let rule = "both sides need one shape, unless one is a scalar";
+    let help = match (left, right) {
+        ([_, columns], [rows, _]) if operator == '*' && columns == rows => {
+            format!("`*` is element-wise, not a matrix product: {rule}")
+        }
+        _ if left.iter().eq(right.iter().rev()) => {
+            format!(
+                "`{operator}` is element-wise; the shapes would fit if one side were transposed"
+            )
+        }
+        _ => format!("`{operator}` is element-wise: {rule}"),
+    };
     let (left, right) = (spell_shape(left), spell_shape(right));
     let message = format!("`{operator}` cannot combine shape {left} with shape {right}");
     Err(Mismatch { message, help: Some(help) })
