@@ -43,20 +43,15 @@ fn check(seed: u64) -> String {
     let read = || read_toy(&source).unwrap_or_else(|problems| panic!("{context}{problems:#?}"));
     let wanted = toy_ir::interpret(&read());
 
-    let shell = Shell::with_file("input.toy", &program);
-    for (optimize, flag) in [(false, ""), (true, "-opt")] {
+    for optimize in [false, true] {
         let lowered = lower_checking_each_step(read(), &source, optimize, |pass, module| {
             let is_still_toy = !module.ops_of(&toy_ir::dialect::FUNC).is_empty();
             let has_changed = is_still_toy && toy_ir::interpret(module) != wanted;
             assert!(!has_changed, "{pass} changes what is printed, for {context}");
         });
         lowered.unwrap_or_else(|problems| panic!("{context}{problems:#?}"));
-        let printed = shell.output(&format!("toyc input.toy -emit=jit {flag}"));
-        assert!(
-            printed == wanted,
-            "-emit=jit {flag} disagrees with the interpreter, for {context}"
-        );
     }
+    assert_jit_prints(&program, &wanted, &context);
     wanted
 }
 
@@ -65,9 +60,16 @@ fn check_large(seed: u64) {
     let program = generate(seed, 8, Some(vec![vec![601, 703]]));
     let wanted =
         toy_ir::interpret(&read_toy(&Source::decode("input.toy", program.as_bytes())).unwrap());
-    let shell = Shell::with_file("input.toy", &program);
+    assert_jit_prints(&program, &wanted, &format!("large seed {seed}"));
+}
+
+fn assert_jit_prints(program: &str, wanted: &str, context: &str) {
+    let shell = Shell::with_file("input.toy", program);
     for flag in ["", "-opt"] {
         let printed = shell.output(&format!("toyc input.toy -emit=jit {flag}"));
-        assert!(printed == wanted, "-emit=jit {flag} disagrees with the interpreter");
+        assert!(
+            printed == wanted,
+            "-emit=jit {flag} disagrees with the interpreter, for {context}"
+        );
     }
 }

@@ -114,7 +114,7 @@ impl Token {
         matches!(self, Token::Def | Token::Struct | Token::Var | Token::Return)
     }
 
-    /// Whether a function's body, if still open, must have been meant to end before this token.
+    /// Whether this token starts an item, or ends the file.
     pub fn is_top_level(self) -> bool {
         matches!(self, Token::Def | Token::Struct | Token::End)
     }

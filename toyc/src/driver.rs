@@ -5,6 +5,7 @@ use std::io::{self, Seek};
 use std::process::ExitCode;
 
 use ir_core::builtin::Module;
+use ir_core::passes::Pass;
 use ir_core::text::{ParseOptions, parse_module, print_module};
 use lowering_llvm::{Executable, Llvm};
 use toy_ast::ast;
@@ -14,7 +15,7 @@ use toy_source::{Diagnostic, Problems, Source, Span};
 use crate::cli::{Arguments, Language};
 use crate::files::{Output, read_source};
 use crate::instrumentation::Instrumentation;
-use crate::pipeline::{DIALECTS, LAST_CHAPTER, Stage};
+use crate::pipeline::{DIALECTS, LAST_CHAPTER, Stage, checks_shapes_first};
 use crate::report::Reporter;
 
 /// Exits with 0, with 1 for a bad program or file, and with 2 for a bad command line.
@@ -35,8 +36,11 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
+    let passes = arguments.passes();
     let mut run = Run {
         arguments: &arguments,
+        passes: &passes,
+        keeps_verifying: !checks_shapes_first(&passes),
         source: &source,
         output: &output,
         reporter,
@@ -64,6 +68,10 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
 
 struct Run<'a, 'flags> {
     arguments: &'a Arguments,
+    passes: &'a [&'static Pass],
+    /// Only shapes can be wrong in the IR that toyc makes, and a pass may bring that to light.
+    /// `check-shapes` finds all such mistakes at once; without it, the verifier has to keep watch.
+    keeps_verifying: bool,
     source: &'a Source,
     output: &'a Output,
     reporter: Reporter,
@@ -86,9 +94,9 @@ impl Run<'_, '_> {
         let Some(module) = module.map(|module| Box::leak(Box::new(module))) else {
             return Ok(ExitCode::SUCCESS);
         };
-        for pass in self.arguments.passes() {
+        for pass in self.passes {
             self.steps.run_pass(pass, module, self.source)?;
-            if !self.checks_shapes_first() {
+            if self.keeps_verifying {
                 self.verify(module)?;
             }
         }
@@ -123,7 +131,7 @@ impl Run<'_, '_> {
             return Err(problems.into());
         }
         self.reporter.report(self.source, problems);
-        if !self.checks_shapes_first() {
+        if self.keeps_verifying {
             self.verify(&module)?;
         }
         Ok(Some(module))
@@ -139,13 +147,6 @@ impl Run<'_, '_> {
         let module = self.steps.time("Parser", || parse_module(self.source, options))?;
         self.verify(&module)?;
         Ok(module)
-    }
-
-    /// Only shapes can be wrong in the IR that toyc makes, and a pass may bring that to light.
-    /// `check-shapes` finds all such mistakes at once; without it, the verifier has to keep watch.
-    fn checks_shapes_first(&self) -> bool {
-        let mut checks = self.arguments.passes().into_iter().take_while(|pass| pass.only_checks);
-        checks.any(|pass| pass.name == toy_ir::CHECK_SHAPES.name)
     }
 
     fn verify(&mut self, module: &Module) -> Result<(), Problems> {

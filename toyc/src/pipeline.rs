@@ -77,6 +77,11 @@ pub fn passes(stage: Stage, optimize: bool, chapter: u8) -> Vec<&'static Pass> {
     passes
 }
 
+/// Whether `check-shapes` runs before anything changes the IR.
+pub(crate) fn checks_shapes_first(passes: &[&Pass]) -> bool {
+    passes.iter().take_while(|pass| pass.only_checks).any(|pass| pass.name == CHECK_SHAPES.name)
+}
+
 /// Every pass that `--passes` can name.
 pub fn all_passes() -> Vec<&'static Pass> {
     let usual = passes(Stage::Jit, true, LAST_CHAPTER).into_iter();

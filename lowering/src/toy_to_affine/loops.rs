@@ -58,7 +58,8 @@ impl Lowering<'_> {
             return output;
         };
 
-        // Each once, in the order of first use, as the extractor has them. There are at most two inputs.
+        // Each once, in the order of first use, as the extractor has them. With at most two
+        // inputs, a repeated one is adjacent.
         let mut arguments = SmallVec::<[Value; 4]>::from(inputs);
         arguments.dedup();
         arguments.push(output);

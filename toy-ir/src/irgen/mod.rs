@@ -31,7 +31,8 @@ pub fn generate(program: &ast::Module, options: IrgenOptions, problems: &mut Pro
     let mut module = Module::default();
     let top = module.body();
     let ir = &mut module.ir;
-    let mut globals = Globals::declare(ir, program, problems);
+    let excused = program.broken_names().collect();
+    let mut globals = Globals::declare(ir, program, &excused, problems);
 
     // A call has the type of the callee's result, so callees go first.
     let mut ops = vec![None; globals.functions.len()];
@@ -47,13 +48,15 @@ pub fn generate(program: &ast::Module, options: IrgenOptions, problems: &mut Pro
     module
 }
 
+/// The names that items which did not parse may have defined.
+type Excused<'a> = FxHashSet<&'a str>;
+
 /// What is defined at the top level.
 struct Globals<'a> {
     structs: Structs<'a>,
     functions: Vec<Function<'a>>,
     function_names: FxHashMap<&'a str, usize>,
-    /// What the items that did not parse may have defined.
-    excused: FxHashSet<&'a str>,
+    excused: &'a Excused<'a>,
 }
 
 struct Function<'a> {
@@ -83,8 +86,13 @@ impl Kind {
 }
 
 impl<'a> Globals<'a> {
-    fn declare(ir: &mut Ir, program: &'a ast::Module<'a>, problems: &mut Problems) -> Self {
-        let structs = Structs::declare(ir, program, problems);
+    fn declare(
+        ir: &mut Ir,
+        program: &'a ast::Module<'a>,
+        excused: &'a Excused<'a>,
+        problems: &mut Problems,
+    ) -> Self {
+        let structs = Structs::declare(ir, program, excused, problems);
         let mut functions = Vec::new();
         for syntax in program.functions() {
             let kind = |parameter: &ast::Binding| match parameter.declared {
@@ -101,7 +109,7 @@ impl<'a> Globals<'a> {
         }
         let mut function_names = index_names("function", names(), problems);
         function_names.retain(|name, _| !RESERVED.contains(name));
-        Globals { structs, functions, function_names, excused: program.broken_names().collect() }
+        Globals { structs, functions, function_names, excused }
     }
 
     /// Reports recursion.

@@ -1,12 +1,12 @@
 //! Struct definitions. They may come in any order, but none may contain itself.
 
 use ir_core::{Dependencies, Ir, Type};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use toy_ast::ast::{self, Declared, Name};
 use toy_source::wording::{counted, did_you_mean, grouped};
 use toy_source::{Diagnostic, Problems, Span, limits};
 
-use super::{Kind, index_names};
+use super::{Excused, Kind, index_names};
 use crate::dialect::{field_types, struct_type};
 
 pub const PARAMETER_HELP: &str = "a parameter is a tensor unless it has a type: `def f(Pair p)`";
@@ -14,8 +14,7 @@ pub const PARAMETER_HELP: &str = "a parameter is a tensor unless it has a type: 
 pub struct Structs<'a> {
     definitions: Vec<Definition<'a>>,
     names: FxHashMap<&'a str, usize>,
-    /// What the items that did not parse may have defined.
-    excused: FxHashSet<&'a str>,
+    excused: &'a Excused<'a>,
 }
 
 struct Definition<'a> {
@@ -32,7 +31,12 @@ struct Layout {
 }
 
 impl<'a> Structs<'a> {
-    pub fn declare(ir: &mut Ir, program: &'a ast::Module<'a>, problems: &mut Problems) -> Self {
+    pub fn declare(
+        ir: &mut Ir,
+        program: &'a ast::Module<'a>,
+        excused: &'a Excused<'a>,
+        problems: &mut Problems,
+    ) -> Self {
         let names = index_names("struct", program.structs().map(|s| s.name), problems);
         let mut dependencies = Dependencies::among(program.structs().count());
         let mut definitions = Vec::new();
@@ -53,7 +57,7 @@ impl<'a> Structs<'a> {
         let help = "a struct holds its fields in full, so this one would never end";
         problems.extend(cycles.iter().map(|cycle| cycle.error("contains", name).help(help)));
 
-        let mut structs = Structs { definitions, names, excused: program.broken_names().collect() };
+        let mut structs = Structs { definitions, names, excused };
         for index in order {
             structs.definitions[index].layout = structs.lay_out(ir, index, problems);
         }

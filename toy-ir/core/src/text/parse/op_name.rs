@@ -22,16 +22,8 @@ impl Parser<'_, '_> {
         let def = (self.ops.get(name))
             .or_else(|| self.default_dialect.and_then(in_dialect))
             .or_else(|| in_dialect("builtin"));
-        def.and_then(|&def| Some((def, def.syntax?))).ok_or_else(|| match self.dialect(name) {
-            Some(dialect) if dialect.partial && name.contains('.') => {
-                let known = dialect.ops.iter().map(|def| &def.name[dialect.name.len() + 1..]);
-                Diagnostic::error(span, format!("toyc does not support `{name}`"))
-                    .help(format!("of this dialect it knows {}", known.format(", ")))
-            }
-            dialect => self.unknown_op(name, span).maybe_help((dialect.is_none() && name.contains('.')).then_some(
-                "other dialects pass through in the generic form, with `-allow-unregistered-dialect`",
-            )),
-        })
+        let found = def.and_then(|&def| Some((def, def.syntax?)));
+        found.ok_or_else(|| self.unknown_custom_op(name, span))
     }
 
     pub(super) fn generic_op_def(&self, name: &str, span: Span) -> Parsed<&'static OpDef> {
@@ -46,6 +38,21 @@ impl Parser<'_, '_> {
             None => Err(self
                 .unknown_op(name, span)
                 .help("pass `-allow-unregistered-dialect` to let ops of other dialects through")),
+        }
+    }
+
+    fn unknown_custom_op(&self, name: &str, span: Span) -> Diagnostic {
+        match (name.contains('.'), self.dialect(name)) {
+            (true, Some(dialect)) if dialect.partial => {
+                let known = dialect.ops.iter().map(|def| &def.name[dialect.name.len() + 1..]);
+                Diagnostic::error(span, format!("toyc does not support `{name}`"))
+                    .help(format!("of this dialect it knows {}", known.format(", ")))
+            }
+            (true, None) => self.unknown_op(name, span).help(
+                "other dialects pass through in the generic form, \
+                 with `-allow-unregistered-dialect`",
+            ),
+            _ => self.unknown_op(name, span),
         }
     }
 
