@@ -10,7 +10,12 @@ use toy_source::Problems;
 use crate::dialects::affine::{self, Element, For};
 use crate::dialects::{arith, func, memref};
 
-pub static CHECK_BUFFERS: Pass = Pass::check("check-buffers", "CheckBuffers", run);
+pub static CHECK_BUFFERS: Pass = Pass::check(
+    "check-buffers",
+    "CheckBuffers",
+    "in an affine listing, refuses subscripts out of bounds and uses of freed buffers",
+    run,
+);
 
 fn run(module: &mut Module) -> Result<(), Problems> {
     let mut checker =

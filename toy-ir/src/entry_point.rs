@@ -12,7 +12,9 @@ use crate::dialect::FUNC;
 pub const MAIN: &str = "main";
 
 pub static CHECK_MAIN: Pass =
-    Pass::check("check-main", "CheckMain", |module| Ok(check_main(module)?));
+    Pass::check("check-main", "CheckMain", "refuses a program that cannot be run", |module| {
+        Ok(check_main(module)?)
+    });
 
 fn check_main(module: &Module) -> Verdict {
     let ir = &module.ir;

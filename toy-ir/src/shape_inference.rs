@@ -15,9 +15,15 @@ use toy_source::{Diagnostic, Problems, Span};
 use crate::dialect::shapes::{self, Shaped};
 use crate::dialect::{CONSTANT, FUNC, RETURN, StructAccess};
 
-pub static CHECK_SHAPES: Pass = Pass::check("check-shapes", "CheckShapes", check);
+pub static CHECK_SHAPES: Pass = Pass::check(
+    "check-shapes",
+    "CheckShapes",
+    "follows calls, and refuses shapes that do not fit",
+    check,
+);
 
-pub static INFER_SHAPES: Pass = Pass::new("toy-shape-inference", "ShapeInferencePass", infer);
+pub static INFER_SHAPES: Pass =
+    Pass::new("toy-shape-inference", "ShapeInferencePass", "writes shapes into the types", infer);
 
 fn check(module: &mut Module) -> Result<(), Problems> {
     let graph = CallGraph::of(module)?;

@@ -18,7 +18,8 @@ use crate::cannot_lower;
 use crate::dialects::func::Temperature;
 use crate::dialects::{func, llvm, memref};
 
-pub static TO_LLVM: Pass = Pass::new("toy-to-llvm", "ToyToLLVMLoweringPass", run);
+pub static TO_LLVM: Pass =
+    Pass::new("toy-to-llvm", "ToyToLLVMLoweringPass", "converts to the llvm dialect", run);
 
 const TARGET: &str = "the llvm dialect";
 

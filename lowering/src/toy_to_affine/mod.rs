@@ -18,7 +18,12 @@ use self::loops::{Formula, SharedLoops};
 use crate::cannot_lower;
 use crate::dialects::{arith, func, memref};
 
-pub static TOY_TO_AFFINE: Pass = Pass::new("toy-to-affine", "ToyToAffineLoweringPass", run);
+pub static TOY_TO_AFFINE: Pass = Pass::new(
+    "toy-to-affine",
+    "ToyToAffineLoweringPass",
+    "gives each tensor a buffer, and each op a loop nest",
+    run,
+);
 
 /// The ops that compute a new tensor, and how they get each element.
 static FORMULAS: &[(&OpDef, Formula)] = &[

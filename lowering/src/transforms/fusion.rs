@@ -18,7 +18,12 @@ use super::buffers::{Buffer, Buffers, Effect};
 use super::straight_line_functions;
 use crate::dialects::affine::{self, Element, For};
 
-pub static FUSE_LOOPS: Pass = Pass::new("affine-loop-fusion", "AffineLoopFusion", run);
+pub static FUSE_LOOPS: Pass = Pass::new(
+    "affine-loop-fusion",
+    "AffineLoopFusion",
+    "merges a loop nest into the one that reads its result",
+    run,
+);
 
 /// Bounds the cost of each step, and of optimizing the result.
 const MOST_OPS_IN_A_NEST: usize = 256;

@@ -16,7 +16,12 @@ use crate::dialects::affine;
 use crate::dialects::func::{self, Temperature};
 use crate::symbol_names::SymbolNames;
 
-pub static OUTLINE_KERNELS: Pass = Pass::new("outline-kernels", "OutlineKernels", run);
+pub static OUTLINE_KERNELS: Pass = Pass::new(
+    "outline-kernels",
+    "OutlineKernels",
+    "in a large program, makes shared functions of loop nests and prints",
+    run,
+);
 
 /// A function within both of these stays whole, and LLVM optimizes it as one.
 const MOST_KERNELS_IN_PLACE: usize = 24;

@@ -17,7 +17,12 @@ use super::straight_line_functions;
 use crate::dialects::func::Temperature;
 use crate::dialects::{arith, memref};
 
-pub static PLAN_BUFFERS: Pass = Pass::new("plan-buffers", "PlanBuffers", run);
+pub static PLAN_BUFFERS: Pass = Pass::new(
+    "plan-buffers",
+    "PlanBuffers",
+    "in a large program, puts the buffers in one allocation, reusing dead ones",
+    run,
+);
 
 /// Buffers start this far apart at least, so that they share no cache line.
 const GRANULE: u64 = 64;

@@ -13,7 +13,12 @@ use super::straight_line_functions;
 use crate::dialects::affine::{self, Element};
 use crate::dialects::memref;
 
-pub static REPLACE_SCALARS: Pass = Pass::new("affine-scalrep", "AffineScalarReplacement", run);
+pub static REPLACE_SCALARS: Pass = Pass::new(
+    "affine-scalrep",
+    "AffineScalarReplacement",
+    "forwards stores to loads, and drops unread buffers",
+    run,
+);
 
 fn run(module: &mut Module) -> Result<(), Problems> {
     let buffers = Buffers::of(module);

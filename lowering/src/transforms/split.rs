@@ -16,7 +16,8 @@ use super::straight_line_functions;
 use crate::dialects::memref;
 use crate::symbol_names::SymbolNames;
 
-pub static SPLIT_FUNCTIONS: Pass = Pass::new("split-functions", "SplitFunctions", run);
+pub static SPLIT_FUNCTIONS: Pass =
+    Pass::new("split-functions", "SplitFunctions", "cuts a very long function into parts", run);
 
 const OPS_IN_A_PART: usize = 256;
 /// This leaves room for a part's copies, so that a part is not split again.

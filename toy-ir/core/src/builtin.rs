@@ -30,6 +30,22 @@ pub struct Module {
     pub aliases: String,
     /// The `{-# ... #-}` section of the input, as written.
     pub metadata: String,
+    /// The processor that passes tune for. It is no part of the text.
+    pub processor: Processor,
+}
+
+#[derive(Clone, Copy)]
+pub struct Processor {
+    /// How many f64 fit in a vector register.
+    pub lanes: u64,
+    pub vector_registers: u64,
+}
+
+impl Default for Processor {
+    /// What every 64-bit processor has.
+    fn default() -> Processor {
+        Processor { lanes: 2, vector_registers: 16 }
+    }
 }
 
 impl Default for Module {
@@ -37,7 +53,13 @@ impl Default for Module {
         let mut ir = Ir::default();
         let (region, _) = ir.new_body(&[], Location::UNKNOWN);
         let op = ir.new_op(NewOp::new(&MODULE).region(region), Location::UNKNOWN);
-        Module { ir, op, aliases: String::new(), metadata: String::new() }
+        Module {
+            ir,
+            op,
+            aliases: String::new(),
+            metadata: String::new(),
+            processor: Processor::default(),
+        }
     }
 }
 

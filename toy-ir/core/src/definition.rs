@@ -11,6 +11,8 @@ use crate::{AttributeData, Ir, Op, Shape, Type};
 /// Declare one as a `static`, never a `const`: its address is its identity.
 pub struct OpDef {
     pub name: &'static str,
+    /// What it means, for the reference.
+    pub summary: &'static str,
     pub traits: Traits,
     pub operands: &'static [Constraint],
     /// Any number of these may follow `operands`.
@@ -122,6 +124,7 @@ impl OpDef {
     pub const fn named(name: &'static str) -> OpDef {
         OpDef {
             name,
+            summary: "",
             traits: Traits::empty(),
             operands: &[],
             more_operands: None,

@@ -11,17 +11,22 @@ use super::cse::Computation;
 use super::{Pass, erase_dead_code};
 use crate::{Block, Builder, Ir, NewOp, Op, Place, Traits, Value};
 
-pub static CANONICALIZE: Pass = Pass::new("canonicalize", "Canonicalizer", |module| {
-    let body = module.body();
-    apply_patterns(&mut module.ir, body);
-    erase_dead_code(&mut module.ir, module.op);
-    for function in module.ir.ops(body).collect::<Vec<_>>() {
-        if let Some(entry) = module.ir.body(function) {
-            gather_constants(&mut module.ir, entry);
+pub static CANONICALIZE: Pass = Pass::new(
+    "canonicalize",
+    "Canonicalizer",
+    "applies each op's patterns, and drops dead code",
+    |module| {
+        let body = module.body();
+        apply_patterns(&mut module.ir, body);
+        erase_dead_code(&mut module.ir, module.op);
+        for function in module.ir.ops(body).collect::<Vec<_>>() {
+            if let Some(entry) = module.ir.body(function) {
+                gather_constants(&mut module.ir, entry);
+            }
         }
-    }
-    Ok(())
-});
+        Ok(())
+    },
+);
 
 /// Replaces an op with something simpler, or returns `None` having changed nothing.
 pub type Pattern = fn(&mut Rewriter<'_>, Op) -> Option<Rewritten>;

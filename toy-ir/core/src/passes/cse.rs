@@ -8,7 +8,7 @@ use super::Pass;
 use crate::builtin::UNREGISTERED;
 use crate::{Attribute, Block, Ir, Op, OpDef, Traits, Type, Value};
 
-pub static CSE: Pass = Pass::new("cse", "CSE", |module| {
+pub static CSE: Pass = Pass::new("cse", "CSE", "shares repeated computations", |module| {
     let body = module.body();
     eliminate(&mut module.ir, body, &mut Available::default());
     Ok(())

@@ -5,10 +5,11 @@ use smallvec::SmallVec;
 use super::Pass;
 use crate::{Ir, Op, Traits};
 
-pub static DCE: Pass = Pass::new("dce", "DeadCodeElimination", |module| {
-    erase_dead_code(&mut module.ir, module.op);
-    Ok(())
-});
+pub static DCE: Pass =
+    Pass::new("dce", "DeadCodeElimination", "drops ops whose results are unused", |module| {
+        erase_dead_code(&mut module.ir, module.op);
+        Ok(())
+    });
 
 /// Works backwards, so that an op's dead users are gone when its own turn comes.
 pub fn erase_dead_code(ir: &mut Ir, root: Op) {

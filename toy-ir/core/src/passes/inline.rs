@@ -10,7 +10,8 @@ use super::Pass;
 use crate::builtin::Module;
 use crate::{Builder, CallGraph, Ir, Location, LocationData, NewOp, Op, Traits, Value, ValueMap};
 
-pub static INLINE: Pass = Pass::new("inline", "Inliner", run);
+pub static INLINE: Pass =
+    Pass::new("inline", "Inliner", "expands calls, with casts where types differ", run);
 
 fn run(module: &mut Module) -> Result<(), Problems> {
     let graph = CallGraph::of(module)?;

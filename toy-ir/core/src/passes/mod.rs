@@ -19,6 +19,8 @@ pub struct Pass {
     pub name: &'static str,
     /// As in the headers of dumps.
     pub title: &'static str,
+    /// What it does, for `--list-passes` and the reference.
+    pub summary: &'static str,
     /// Whether it changes nothing, so that there is no new IR to show after it.
     pub only_checks: bool,
     pub run: Run,
@@ -27,11 +29,21 @@ pub struct Pass {
 type Run = fn(&mut Module) -> Result<(), Problems>;
 
 impl Pass {
-    pub const fn new(name: &'static str, title: &'static str, run: Run) -> Pass {
-        Pass { name, title, only_checks: false, run }
+    pub const fn new(
+        name: &'static str,
+        title: &'static str,
+        summary: &'static str,
+        run: Run,
+    ) -> Pass {
+        Pass { name, title, summary, only_checks: false, run }
     }
 
-    pub const fn check(name: &'static str, title: &'static str, run: Run) -> Pass {
-        Pass { name, title, only_checks: true, run }
+    pub const fn check(
+        name: &'static str,
+        title: &'static str,
+        summary: &'static str,
+        run: Run,
+    ) -> Pass {
+        Pass { name, title, summary, only_checks: true, run }
     }
 }
