@@ -14,6 +14,7 @@ pub type Shape = SmallVec<[u64; 4]>;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum TypeData {
     F64,
+    F32,
     Index,
     Integer {
         bits: u32,
@@ -27,6 +28,11 @@ pub enum TypeData {
         shape: Shape,
         element: Type,
     },
+    /// Of a fixed size: `vector<8xf64>`.
+    Vector {
+        shape: Shape,
+        element: Type,
+    },
     Function {
         inputs: Vec<Type>,
         results: Vec<Type>,
@@ -36,7 +42,7 @@ pub enum TypeData {
     Opaque(Box<str>),
 }
 
-pub(super) const PREDEFINED: [TypeData; 7] = [
+pub(super) const PREDEFINED: [TypeData; 8] = [
     TypeData::F64,
     TypeData::Index,
     TypeData::Integer { bits: 1 },
@@ -44,6 +50,7 @@ pub(super) const PREDEFINED: [TypeData; 7] = [
     TypeData::Integer { bits: 32 },
     TypeData::Integer { bits: 64 },
     TypeData::Tensor { shape: None, element: Type::F64 },
+    TypeData::F32,
 ];
 
 impl Type {
@@ -54,6 +61,7 @@ impl Type {
     pub const I32: Type = Type(4);
     pub const I64: Type = Type(5);
     pub const UNRANKED_TENSOR: Type = Type(6);
+    pub const F32: Type = Type(7);
 }
 
 impl Ir {
@@ -71,6 +79,10 @@ impl Ir {
 
     pub fn memref_type(&mut self, shape: &[u64], element: Type) -> Type {
         self.intern_type(TypeData::MemRef { shape: shape.into(), element })
+    }
+
+    pub fn vector_type(&mut self, lanes: u64, element: Type) -> Type {
+        self.intern_type(TypeData::Vector { shape: Shape::from_slice(&[lanes]), element })
     }
 
     pub fn function_type(&mut self, inputs: Vec<Type>, results: Vec<Type>) -> Type {

@@ -71,10 +71,11 @@ impl Parser<'_, '_> {
         let is_float = is_float.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
         let data = match (word, width("i")) {
             ("f64", _) => Some(TypeData::F64),
+            ("f32", _) => Some(TypeData::F32),
             ("index", _) => Some(TypeData::Index),
             (_, Some(bits)) => Some(TypeData::Integer { bits }),
-            ("tensor" | "memref", _) => return self.shaped_type(word),
-            ("vector" | "complex" | "tuple", _) => {
+            ("tensor" | "memref" | "vector", _) => return self.shaped_type(word),
+            ("complex" | "tuple", _) => {
                 self.advance(word.len());
                 return self.balanced().map(|_| None);
             }
@@ -104,7 +105,7 @@ impl Parser<'_, '_> {
                 ));
             }
         }
-        if !self.at("?") {
+        if !self.at("?") && !self.at("[") {
             let element = self.ty()?;
             if !self.at(",") {
                 self.expect(">")?;
@@ -112,6 +113,7 @@ impl Parser<'_, '_> {
                     ("tensor", _) => {
                         Some(TypeData::Tensor { shape: (!is_unranked).then_some(shape), element })
                     }
+                    ("vector", false) => Some(TypeData::Vector { shape, element }),
                     (_, false) => Some(TypeData::MemRef { shape, element }),
                     (_, true) => None,
                 });

@@ -52,12 +52,14 @@ impl Printer<'_> {
     fn spell_type(&mut self, ty: Type) -> &mut Self {
         match self.ir.type_data(ty) {
             TypeData::F64 => self.text("f64"),
+            TypeData::F32 => self.text("f32"),
             TypeData::Index => self.text("index"),
             TypeData::Integer { bits } => self.text("i").display(bits),
             TypeData::Tensor { shape, element } => {
                 self.shaped("tensor<", shape.as_deref(), *element)
             }
             TypeData::MemRef { shape, element } => self.shaped("memref<", Some(shape), *element),
+            TypeData::Vector { shape, element } => self.shaped("vector<", Some(shape), *element),
             TypeData::Function { inputs, results } => {
                 self.function_type(inputs.iter().copied(), results)
             }
