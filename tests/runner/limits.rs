@@ -122,7 +122,7 @@ fn runs_out_of_memory() {
 }
 
 fn reports_only_the_first_problems() {
-    for mistake in ["print(ghost);\n", "var = 1;\n", "$\n", "print([1] + [1, 2]);\n"] {
+    for mistake in ["print(ghost);\n", "var = 1;\n", "$\n", "print([1, 2, 3] + [1, 2]);\n"] {
         let program = format!("def main() {{\n{}}}", mistake.repeat(10_000));
         assert_eq!(run(&program, "--error-format=short").stderr.lines().count(), REPORTED_PROBLEMS);
     }

@@ -41,12 +41,12 @@ fn check(seed: u64) -> String {
     let context = format!("seed {seed}:\n{}", if statements < 100 { &program } else { "" });
     let source = Source::decode("input.toy", program.as_bytes());
     let read = || read_toy(&source).unwrap_or_else(|problems| panic!("{context}{problems:#?}"));
-    let wanted = toy_ir::interpret(&read());
+    let wanted = toy_ir::interpret(&read()).printed;
 
     for optimize in [false, true] {
         let lowered = lower_checking_each_step(read(), &source, optimize, |pass, module| {
             let is_still_toy = !module.ops_of(&toy_ir::dialect::FUNC).is_empty();
-            let has_changed = is_still_toy && toy_ir::interpret(module) != wanted;
+            let has_changed = is_still_toy && toy_ir::interpret(module).printed != wanted;
             assert!(!has_changed, "{pass} changes what is printed, for {context}");
         });
         lowered.unwrap_or_else(|problems| panic!("{context}{problems:#?}"));
@@ -59,7 +59,8 @@ fn check(seed: u64) -> String {
 fn check_large(seed: u64) {
     let program = generate(seed, 8, Some(vec![vec![601, 703]]));
     let wanted =
-        toy_ir::interpret(&read_toy(&Source::decode("input.toy", program.as_bytes())).unwrap());
+        toy_ir::interpret(&read_toy(&Source::decode("input.toy", program.as_bytes())).unwrap())
+            .printed;
     assert_jit_prints(&program, &wanted, &format!("large seed {seed}"));
 }
 

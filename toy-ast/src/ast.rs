@@ -72,6 +72,8 @@ pub enum ExprKind<'s> {
     Number(f64),
     Tensor(Rc<Tensor>),
     Struct(Vec<Expr<'s>>),
+    /// The path of a `load` or a `save`. It is no value.
+    String(&'s str),
     Variable(&'s str),
     Call {
         callee: Name<'s>,
@@ -114,6 +116,8 @@ pub enum Operator {
     Add,
     Subtract,
     Multiply,
+    Divide,
+    MatrixProduct,
 }
 
 impl<'s> Module<'s> {
@@ -189,6 +193,7 @@ impl<'s> Expr<'s> {
             ExprKind::Number(_)
             | ExprKind::Tensor(_)
             | ExprKind::Struct(_)
+            | ExprKind::String(_)
             | ExprKind::Variable(_) => {}
         }
     }
@@ -200,6 +205,8 @@ impl Operator {
             Operator::Add => '+',
             Operator::Subtract => '-',
             Operator::Multiply => '*',
+            Operator::Divide => '/',
+            Operator::MatrixProduct => '@',
         }
     }
 }

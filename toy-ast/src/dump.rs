@@ -89,6 +89,7 @@ impl Dumper<'_> {
                 values.iter().try_for_each(|value| self.expr(level + 1, value))?;
                 self.node(level, format_args!(""), start)
             }
+            ExprKind::String(text) => self.node(level, format_args!("String: \"{text}\""), start),
             ExprKind::Variable(name) => self.node(level, format_args!("var: {name}"), start),
             ExprKind::Call { callee, arguments } => {
                 match callee.text {

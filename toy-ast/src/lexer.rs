@@ -84,6 +84,8 @@ impl<'s, 'p> Lexer<'s, 'p> {
                     return;
                 }
                 Some(Ok(Token::Number)) => break self.read_number(),
+                Some(Ok(Token::String)) => break self.check_string(),
+                Some(Ok(Token::ForeignComment)) => self.report_comment(),
                 Some(Ok(token)) => break token,
                 Some(Err(())) => match self.report_stray() {
                     Some(token) => break token,
@@ -114,42 +116,52 @@ impl<'s, 'p> Lexer<'s, 'p> {
         Token::Number
     }
 
+    #[cold]
+    fn check_string(&mut self) -> Token {
+        let (span, text) = (self.inner.span(), &self.inner.slice()[1..]);
+        let is_unreadable = |c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER;
+        let message = match text.strip_suffix('"') {
+            None => "this path has no closing `\"`",
+            Some("") => "this path is empty",
+            Some(path) if path.contains(is_unreadable) => {
+                "this path holds a control character, or a byte that is not UTF-8"
+            }
+            Some(_) => return Token::String,
+        };
+        self.problems.push(Diagnostic::error(span.into(), message));
+        Token::Invalid
+    }
+
+    /// Skips it too, so that its words cause no more errors.
+    #[cold]
+    fn report_comment(&mut self) {
+        let (opening, rest) = (self.inner.slice(), self.inner.remainder());
+        let error = Diagnostic::error(self.inner.span().into(), format!("unexpected `{opening}`"));
+        self.problems
+            .push(error.help("a comment starts with `#`, and runs to the end of its line"));
+        let length = if opening == "//" { rest.find('\n') } else { rest.find("*/").map(|n| n + 2) };
+        self.inner.bump(length.unwrap_or(rest.len()));
+    }
+
     /// Returns the token to go on with, which is the one that was meant if that is plain.
     #[cold]
     fn report_stray(&mut self) -> Option<Token> {
         let offset = self.inner.span().start;
         let rest = &self.inner.source()[offset..];
         let character = rest.chars().next()?;
-        let line_length = || rest.find('\n').unwrap_or(rest.len());
-        let comment_length = match rest.get(..2) {
-            Some("//") => Some(line_length()),
-            Some("/*") => Some(rest[2..].find("*/").map_or(rest.len(), |inside| inside + 4)),
-            _ => None,
-        };
-        if let Some(length) = comment_length {
-            let error = Diagnostic::error(
-                (offset..offset + 2).into(),
-                format!("unexpected `{}`", &rest[..2]),
-            );
-            self.problems
-                .push(error.help("a comment starts with `#`, and runs to the end of its line"));
-            self.inner.bump(length - self.inner.span().len());
-            return None;
-        }
         if offset >= self.quiet_until {
-            self.quiet_until = offset + line_length();
+            self.quiet_until = offset + rest.find('\n').unwrap_or(rest.len());
             let help = match ascii_lookalike(character).unwrap_or(character) {
-                '/' | '@' | '%' | '^' => Some("the operators are `+`, `-` and `*`"),
-                '"' | '\'' => Some("Toy has no strings: values are numbers, tensors and structs"),
+                '%' | '^' => Some("the operators are `+`, `-`, `*`, `/` and `@`"),
+                '"' | '\'' => Some("a path goes between straight double quotes: `load(\"a.npy\")`"),
                 _ => None,
             };
             self.problems.push(stray_character(character, offset).maybe_help(help));
         }
-        match ascii_lookalike(character) {
-            Some(ascii) => Token::lexer(ascii.encode_utf8(&mut [0; 4]))
-                .next()
-                .map(|token| token.unwrap_or(Token::Invalid)),
-            None => Some(Token::Invalid),
-        }
+        let Some(ascii) = ascii_lookalike(character).filter(|&ascii| ascii != '"') else {
+            return Some(Token::Invalid);
+        };
+        let meant = Token::lexer(ascii.encode_utf8(&mut [0; 4])).next();
+        meant.map(|token| token.unwrap_or(Token::Invalid))
     }
 }

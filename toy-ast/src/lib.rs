@@ -9,8 +9,10 @@ mod parser;
 mod recovery;
 mod syntax_error;
 mod token;
+mod token_dump;
 
 pub use dump::dump;
+pub use token_dump::TokenList;
 use toy_source::{Diagnostic, Problems, Source, Span};
 
 /// Parses as much as it can. What it cannot is reported, and left in the tree as `Broken`.

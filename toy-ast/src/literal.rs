@@ -94,7 +94,7 @@ impl Scanner<'_, '_, '_> {
     fn expected(&self, wanted: &str) -> Option<Diagnostic> {
         let help = match self.lexer.token {
             Token::Invalid => return None,
-            Token::Name | Token::Plus | Token::Star | Token::OpenParen => {
+            Token::Name | Token::Plus | Token::Star | Token::Slash | Token::OpenParen => {
                 Some("a tensor literal holds only numbers, not variables or arithmetic")
             }
             Token::CloseBracket => Some("no comma follows the last element"),

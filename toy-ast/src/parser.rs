@@ -165,10 +165,16 @@ fn expression<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Expr<'s>> {
             .labelled(Phrase::Expression)
             .boxed();
 
-        let times = just(Token::Star).to(Operator::Multiply);
-        let plus = just(Token::Plus).to(Operator::Add);
-        let minus = just(Token::Minus).to(Operator::Subtract);
-        chain(tokens, chain(tokens, signed, times), plus.or(minus))
+        let multiplicative = choice((
+            just(Token::Star).to(Operator::Multiply),
+            just(Token::Slash).to(Operator::Divide),
+            just(Token::At).to(Operator::MatrixProduct),
+        ));
+        let additive = choice((
+            just(Token::Plus).to(Operator::Add),
+            just(Token::Minus).to(Operator::Subtract),
+        ));
+        chain(tokens, chain(tokens, signed, multiplicative), additive)
     })
 }
 
@@ -187,6 +193,7 @@ fn atom<'t, 's>(tokens: &'t Tokens<'s>, expr: impl Rule<'t, Expr<'s>>) -> impl R
         variable_or_call,
         index_of(Token::Number).map(|index| ExprKind::Number(tokens.number(index))),
         index_of(Token::Tensor).map(|index| ExprKind::Tensor(tokens.tensor(index))),
+        index_of(Token::String).map(|index| ExprKind::String(tokens.string(index))),
         struct_literal.map(ExprKind::Struct),
     ))
     .map_with(|kind, extra| Expr { span: tokens.span(extra.span().into_range()), kind })

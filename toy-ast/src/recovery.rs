@@ -65,6 +65,6 @@ fn opens_block(tokens: &Tokens, start: usize, brace: usize) -> bool {
 }
 
 fn ends_value(token: Token) -> bool {
-    use Token::{CloseBrace, CloseParen, Invalid, Name, Number, Tensor};
-    matches!(token, Name | Number | Tensor | CloseParen | CloseBrace | Invalid)
+    use Token::{CloseBrace, CloseParen, Invalid, Name, Number, String, Tensor};
+    matches!(token, Name | Number | String | Tensor | CloseParen | CloseBrace | Invalid)
 }

@@ -25,12 +25,22 @@ pub enum Token {
     /// Takes in all that clings to the digits, so that `1.2.3` is one bad number, not two good.
     #[regex(r"\.?[0-9]([0-9A-Za-z_.]|[eE][+-])*")]
     Number,
+    /// The closing quote is optional here, so that the lexer can say that it is missing.
+    #[regex(r#""[^"\n]*"?"#, allow_greedy = true)]
+    String,
     #[token("+")]
     Plus,
     #[token("-")]
     Minus,
     #[token("*")]
     Star,
+    #[token("/")]
+    Slash,
+    #[token("@")]
+    At,
+    /// How other languages start a comment.
+    #[regex("/[/*]")]
+    ForeignComment,
     #[token(".")]
     Dot,
     #[token("=")]
@@ -81,9 +91,12 @@ impl Token {
             Token::Return => "`return`",
             Token::Name => "a name",
             Token::Number => "a number",
+            Token::String => "a path",
             Token::Plus => "`+`",
             Token::Minus => "`-`",
             Token::Star => "`*`",
+            Token::Slash => "`/`",
+            Token::At => "`@`",
             Token::Dot => "`.`",
             Token::Equals => "`=`",
             Token::Comma => "`,`",
@@ -97,7 +110,7 @@ impl Token {
             Token::OpenBracket => "`[`",
             Token::CloseBracket => "`]`",
             Token::Tensor => "a tensor literal",
-            Token::Invalid => "a mistake",
+            Token::Invalid | Token::ForeignComment => "a mistake",
             Token::End => "the end of the file",
         }
     }
@@ -142,6 +155,11 @@ impl<'s> Tokens<'s> {
 
     pub fn number(&self, index: usize) -> f64 {
         self.spelling(index).parse().expect("the lexer makes malformed numbers `Invalid`")
+    }
+
+    /// What is between the quotes.
+    pub fn string(&self, index: usize) -> &'s str {
+        self.spelling(index).trim_matches('"')
     }
 
     pub fn tensor(&self, index: usize) -> Rc<Tensor> {

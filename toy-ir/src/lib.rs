@@ -5,10 +5,11 @@ pub mod dialect;
 mod entry_point;
 mod interpreter;
 mod irgen;
+pub mod npy;
 mod shape_inference;
 
 pub use entry_point::{CHECK_MAIN, MAIN};
-pub use interpreter::interpret;
+pub use interpreter::{Outcome, Tensor, interpret};
 pub use irgen::{IrgenOptions, generate};
 pub use shape_inference::{CHECK_SHAPES, INFER_SHAPES};
 

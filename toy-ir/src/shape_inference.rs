@@ -4,16 +4,19 @@
 //! before folding or dead code removal can hide one, and knows the calls that led there.
 //! `toy-shape-inference` runs after inlining, and writes the shapes into the types.
 
+use std::path::PathBuf;
+
 use ir_core::builtin::Module;
 use ir_core::passes::Pass;
 use ir_core::{Attribute, CallGraph, EntitySet, Ir, Op, SecondaryMap, Traits, Type, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use toy_source::wording::counted;
 use toy_source::{Diagnostic, Problems, Span};
 
 use crate::dialect::shapes::{self, Shaped};
-use crate::dialect::{CONSTANT, FUNC, RETURN, StructAccess};
+use crate::dialect::{self, CONSTANT, FUNC, LOAD, RETURN, SAVE, StructAccess};
+use crate::npy;
 
 pub static CHECK_SHAPES: Pass = Pass::check(
     "check-shapes",
@@ -34,10 +37,10 @@ fn check(module: &mut Module) -> Result<(), Problems> {
             continue;
         }
         if !analysis.ir.is_private(function) {
-            analysis.function(function, &[], Some(&graph));
+            analysis.root(function, Some(&graph));
         } else if !analysis.visited.contains(function) {
             // Nothing runs it, so nothing has limited how many calls it leads to.
-            analysis.function(function, &[], None);
+            analysis.root(function, None);
         }
     }
     analysis.problems.into_result()
@@ -47,10 +50,11 @@ fn infer(module: &mut Module) -> Result<(), Problems> {
     let functions = module.ops_of(&FUNC);
     let mut analysis = Analysis::new(&mut module.ir);
     for function in functions {
-        analysis.function(function, &[], None);
+        analysis.root(function, None);
         let Analysis { ir, known, .. } = &mut analysis;
         // The type of a call or a field must stay as the function or the struct declares it.
-        let is_free = |&op: &Op| ir.def(op).infer_shape.is_some() || ir.is(op, &CONSTANT);
+        let is_free =
+            |&op: &Op| ir.def(op).infer_shape.is_some() || ir.is(op, &CONSTANT) || ir.is(op, &LOAD);
         for result in
             ir.body_ops(function).filter(is_free).map(|op| ir.result(op)).collect::<Vec<_>>()
         {
@@ -80,6 +84,8 @@ struct Analysis<'ir> {
     /// The calls being followed, outermost first.
     calls: Vec<Op>,
     visited: EntitySet<Op>,
+    /// What each file holds at this point of the run. `None` in code that does not run.
+    files: Option<FxHashMap<PathBuf, Known>>,
     /// A function that is called wrongly many times in the same way is one mistake.
     reported: FxHashSet<(Op, String)>,
     problems: Problems,
@@ -87,8 +93,13 @@ struct Analysis<'ir> {
 
 impl<'ir> Analysis<'ir> {
     fn new(ir: &'ir mut Ir) -> Self {
-        let (known, calls, visited, reported, problems) = Default::default();
-        Analysis { ir, known, calls, visited, reported, problems }
+        let (known, calls, visited, files, reported, problems) = Default::default();
+        Analysis { ir, known, calls, visited, files, reported, problems }
+    }
+
+    fn root(&mut self, function: Op, graph: Option<&CallGraph>) {
+        self.files = (self.ir.symbol_name(function) == Some(crate::MAIN)).then(FxHashMap::default);
+        self.function(function, &[], graph);
     }
 
     /// Returns what is known of the result. Calls are followed if there is a `graph`.
@@ -110,6 +121,7 @@ impl<'ir> Analysis<'ir> {
             }
             let known = match graph.and_then(|graph| graph.callee(self.ir, op)) {
                 Some(callee) => self.call(op, callee, graph),
+                None if self.ir.is(op, &LOAD) || self.ir.is(op, &SAVE) => self.access_file(op),
                 None => self.result_of(op),
             };
             for result in self.ir.results(op) {
@@ -126,6 +138,33 @@ impl<'ir> Analysis<'ir> {
         let result = crate::with_stack(|| self.function(callee, &arguments, graph));
         self.calls.pop();
         result
+    }
+
+    /// A load gives what was saved last, or else what is in the file now.
+    fn access_file(&mut self, op: Op) -> Known {
+        let Some(files) = &mut self.files else { return Known::Nothing };
+        let path = dialect::path(self.ir, op).to_owned();
+        let file = npy::identity(&path);
+        if self.ir.is(op, &SAVE) {
+            files.insert(file, self.known[self.ir.operand(op, 0)]);
+            return Known::Nothing;
+        }
+        if let Some(&known) = files.get(&file) {
+            return known;
+        }
+        // A listing that gives the shape can be compiled without the file.
+        if self.ir.result_type(op) != Type::UNRANKED_TENSOR {
+            return Known::Nothing;
+        }
+        match npy::read_shape(&path) {
+            Ok(shape) => {
+                let loaded = Shaped { ty: self.ir.tensor_type(&shape), origin: self.ir.span(op) };
+                *files.entry(file).or_insert(Known::Tensor(loaded))
+            }
+            Err(reason) => {
+                self.report(op, self.ir.error(op, format!("cannot load `{path}`: {reason}")))
+            }
+        }
     }
 
     fn result_of(&mut self, op: Op) -> Known {

@@ -40,8 +40,8 @@ pub struct OpDef {
 
 pub type Verdict = Result<(), Diagnostic>;
 
-/// The result's shape, from the operands' shapes and the one that the result's type declares.
-pub type ShapeRule = fn(&[&[u64]], Option<&[u64]>) -> Result<Shape, Mismatch>;
+/// The shape of an op's result, from those of its operands, which their types may not have yet.
+pub type ShapeRule = fn(&Ir, Op, &[&[u64]]) -> Result<Shape, Mismatch>;
 
 /// Why operands' shapes do not fit an op.
 pub struct Mismatch {

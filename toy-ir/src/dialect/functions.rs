@@ -7,6 +7,7 @@ use super::{CAST, TENSOR_OR_STRUCT, are_compatible, shapes};
 
 /// Its visibility is an attribute, not a property, as in the tutorial.
 pub static FUNC: OpDef = OpDef {
+    summary: "a function of one block; a private one is dropped once inlined",
     traits: Traits::ISOLATED.union(Traits::INLINABLE),
     properties: &[
         function::NAME,
@@ -21,6 +22,7 @@ pub static FUNC: OpDef = OpDef {
 };
 
 pub static GENERIC_CALL: OpDef = OpDef {
+    summary: "calls a function with tensors of any shape",
     more_operands: Some(TENSOR_OR_STRUCT),
     more_results: Some(TENSOR_OR_STRUCT),
     properties: &[
@@ -41,6 +43,7 @@ pub static GENERIC_CALL: OpDef = OpDef {
 };
 
 pub static RETURN: OpDef = OpDef {
+    summary: "ends a function, with or without a value",
     traits: Traits::TERMINATOR,
     more_operands: Some(TENSOR_OR_STRUCT),
     syntax: Some(function::RETURN_SYNTAX),

@@ -14,27 +14,34 @@ pub struct Shaped {
     pub origin: Span,
 }
 
-/// Equal shapes, or a scalar with anything.
-pub fn elementwise(operator: char, shapes: &[&[u64]]) -> Result<Shape, Mismatch> {
+/// NumPy's rule: lined up from the last, extents are equal, or one is 1 or missing and is repeated.
+pub fn broadcast(ir: &Ir, op: Op, shapes: &[&[u64]]) -> Result<Shape, Mismatch> {
     let (left, right) = (shapes[0], shapes[1]);
-    if left == right || left.is_empty() || right.is_empty() {
-        return Ok(if left.is_empty() { right } else { left }.into());
+    let (longer, shorter) = if left.len() < right.len() { (right, left) } else { (left, right) };
+    let mut shape = Shape::from(longer);
+    for (extent, &other) in shape.iter_mut().rev().zip(shorter.iter().rev()) {
+        if *extent != other && other != 1 && std::mem::replace(extent, other) != 1 {
+            return Err(no_broadcast(super::spelling(ir.def(op)), left, right));
+        }
     }
-    let rule = "both sides need one shape, unless one is a scalar";
+    Ok(shape)
+}
+
+fn no_broadcast(name: &str, left: &[u64], right: &[u64]) -> Mismatch {
     let help = match (left, right) {
-        ([_, columns], [rows, _]) if operator == '*' && columns == rows => {
-            format!("`*` is element-wise, not a matrix product: {rule}")
+        ([_, columns], [rows, _]) if name == "*" && columns == rows => {
+            "`*` is element-wise; the matrix product is `@`".to_owned()
         }
         _ if left.iter().eq(right.iter().rev()) => {
-            format!(
-                "`{operator}` is element-wise; the shapes would fit if one side were transposed"
-            )
+            format!("`{name}` is element-wise; the shapes would fit if one side were transposed")
         }
-        _ => format!("`{operator}` is element-wise: {rule}"),
+        _ => format!(
+            "`{name}` is element-wise: from the last, dimensions must be equal, or one of them 1"
+        ),
     };
     let (left, right) = (spell_shape(left), spell_shape(right));
-    let message = format!("`{operator}` cannot combine shape {left} with shape {right}");
-    Err(Mismatch { message, help: Some(help) })
+    let message = format!("`{name}` cannot combine shape {left} with shape {right}");
+    Mismatch { message, help: Some(help) }
 }
 
 pub fn reshaped(from: &[u64], to: &[u64]) -> Result<Shape, Mismatch> {
@@ -58,9 +65,12 @@ pub fn infer(ir: &Ir, op: Op, operands: &[Shaped]) -> Option<Result<Shape, Diagn
     let rule = ir.def(op).infer_shape?;
     let shapes: SmallVec<[_; 2]> = operands.iter().filter_map(|o| ir.shape(o.ty)).collect();
     let declared = ir.shape(ir.result_type(op));
-    let mismatch = match (rule(&shapes, declared), declared) {
+    let mismatch = match (rule(ir, op, &shapes), declared) {
         (Ok(shape), Some(declared)) if *shape != *declared => contradiction(&shape, declared),
-        (Ok(shape), _) => return Some(Ok(shape)),
+        (Ok(shape), _) => match limits::check_shape(&shape) {
+            Ok(()) => return Some(Ok(shape)),
+            Err(message) => Mismatch { message, help: None },
+        },
         (Err(mismatch), _) => mismatch,
     };
     Some(Err(explain(ir, op, operands, mismatch)))

@@ -16,8 +16,8 @@ use super::{Constant, TENSOR_OR_STRUCT, are_compatible, shapes};
 pub static STRUCT: ParametricDef =
     ParametricDef { name: "toy.struct", parse: parse_struct_type, print: print_struct_type };
 
-/// A struct literal. Its value is an array of dense tensors and further arrays.
 pub static STRUCT_CONSTANT: OpDef = OpDef {
+    summary: "a struct literal: an array of dense tensors and further arrays",
     traits: Traits::PURE.union(Traits::CONSTANT),
     results: &[ANY_STRUCT],
     properties: &[Property::array("value")],
@@ -30,6 +30,7 @@ pub static STRUCT_CONSTANT: OpDef = OpDef {
 };
 
 pub static STRUCT_ACCESS: OpDef = OpDef {
+    summary: "a field of a struct, by its position",
     traits: Traits::PURE,
     operands: &[ANY_STRUCT],
     results: &[TENSOR_OR_STRUCT],

@@ -1,20 +1,18 @@
-//! The ops on tensors, each with its syntax, its shape rule and its simplifications.
+//! Literals, and the ops that rearrange a tensor: each with its syntax, its shape rule and its
+//! simplifications.
 
 use ir_core::passes::{Rewriter, Rewritten};
-use ir_core::text::Piece::{
-    Attributes, Custom, Operand, OperandType, ResultType, Text, TypedValue,
-};
-use ir_core::text::{Directive, Draft, Parsed, Parser, Printer, Syntax};
+use ir_core::text::Piece::{Attributes, Operand, OperandType, ResultType, Text, TypedValue};
 use ir_core::{
     Attribute, AttributeData, Constraint, Elements, Ir, NewOp, Op, OpDef, OpView, Property, Traits,
     Type, Value, Verdict,
 };
 
-use super::F64_TENSOR;
-use super::shapes::{self, elementwise, verify_shapes};
+use super::forms::unary;
+use super::{F64_TENSOR, shapes};
 
-/// A literal.
 pub static CONSTANT: OpDef = OpDef {
+    summary: "a literal",
     traits: Traits::PURE.union(Traits::CONSTANT),
     results: &[F64_TENSOR],
     properties: &[Property::new("value", "a `dense` tensor of f64", |value| {
@@ -25,38 +23,25 @@ pub static CONSTANT: OpDef = OpDef {
     ..OpDef::named("toy.constant")
 };
 
-pub static ADD: OpDef =
-    OpDef { infer_shape: Some(|shapes, _| elementwise('+', shapes)), ..binary("toy.add") };
-
-pub static SUB: OpDef =
-    OpDef { infer_shape: Some(|shapes, _| elementwise('-', shapes)), ..binary("toy.sub") };
-
-/// The element-wise product.
-pub static MUL: OpDef =
-    OpDef { infer_shape: Some(|shapes, _| elementwise('*', shapes)), ..binary("toy.mul") };
-
-/// Flips the sign. It is not `0 - x`, which loses `-0`.
-pub static NEG: OpDef = unary("toy.neg");
-
-/// Reverses the dimensions of a tensor.
 pub static TRANSPOSE: OpDef = OpDef {
-    infer_shape: Some(|shapes, _| Ok(shapes[0].iter().rev().copied().collect())),
+    infer_shape: Some(|_, _, shapes| Ok(shapes[0].iter().rev().copied().collect())),
     patterns: &[cancel_transposes],
-    ..unary("toy.transpose")
+    ..unary("toy.transpose", "reverses the dimensions")
 };
 
-/// Gives the same elements, in row-major order, another shape. One element fills any shape.
 pub static RESHAPE: OpDef = OpDef {
     results: &[Constraint {
         description: "a tensor of f64 with a fixed shape",
         accepts: |ir, ty| super::is_tensor(ir, ty) && ty != Type::UNRANKED_TENSOR,
     }],
-    infer_shape: Some(|shapes, target| shapes::reshaped(shapes[0], target.unwrap_or_default())),
+    infer_shape: Some(|ir, op, shapes| {
+        shapes::reshaped(shapes[0], ir.shape(ir.result_type(op)).unwrap_or_default())
+    }),
     patterns: &[drop_identity, merge_reshapes, reshape_constant],
-    ..unary("toy.reshape")
+    ..unary("toy.reshape", "the same elements in another shape, or one element filling it")
 };
 
-/// Forgets or asserts a tensor's shape, where inlining passes it for a parameter of another type.
+/// Inlining makes one where it passes a tensor for a parameter of another type.
 pub static CAST: OpDef = OpDef {
     syntax: Some(&[
         Text(" "),
@@ -68,58 +53,8 @@ pub static CAST: OpDef = OpDef {
         ResultType,
     ]),
     patterns: &[drop_identity],
-    ..unary("toy.cast")
+    ..unary("toy.cast", "forgets or asserts a shape")
 };
-
-/// The one op that outlives the lowering to loops, so it takes buffers too.
-pub static PRINT: OpDef = OpDef {
-    traits: Traits::OUTPUTS,
-    operands: &[Constraint {
-        description: "a tensor or a memref of f64",
-        accepts: |ir, ty| ir.element_type(ty) == Some(Type::F64),
-    }],
-    syntax: Some(&[Text(" "), Operand(0), Attributes, Text(" : "), OperandType(0)]),
-    ..OpDef::named("toy.print")
-};
-
-const fn unary(name: &'static str) -> OpDef {
-    OpDef {
-        traits: Traits::PURE,
-        operands: &[F64_TENSOR],
-        results: &[F64_TENSOR],
-        syntax: Some(UNARY_WITH_TYPES),
-        verify: Some(verify_shapes),
-        infer_shape: Some(|shapes, _| Ok(shapes[0].into())),
-        ..OpDef::named(name)
-    }
-}
-
-const fn binary(name: &'static str) -> OpDef {
-    OpDef { operands: &[F64_TENSOR, F64_TENSOR], syntax: Some(BINARY), ..unary(name) }
-}
-
-/// `(%0 : T) to U`
-const UNARY_WITH_TYPES: Syntax = &[
-    Text("("),
-    Operand(0),
-    Text(" : "),
-    OperandType(0),
-    Text(")"),
-    Attributes,
-    Text(" to "),
-    ResultType,
-];
-
-/// `%0, %1 : T` if all three types agree, else `%0, %1 : (T, U) -> V`
-const BINARY: Syntax = &[
-    Text(" "),
-    Operand(0),
-    Text(", "),
-    Operand(1),
-    Attributes,
-    Text(" : "),
-    Custom(Directive { parse: parse_binary_types, print: print_binary_types }),
-];
 
 #[derive(Clone, Copy)]
 pub struct Constant {
@@ -205,23 +140,4 @@ fn verify_constant(ir: &Ir, op: Op) -> Verdict {
         return Err(ir.error(op, format!("this constant's value is a `{value}`, not a `{result}`")));
     }
     shapes::verify_limits(ir, op, ty)
-}
-
-fn parse_binary_types(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
-    if parser.at("(") {
-        return parser.op_type(draft);
-    }
-    let ty = parser.ty()?;
-    draft.type_other_operands(ty);
-    draft.add_result(ty);
-    Ok(())
-}
-
-fn print_binary_types(printer: &mut Printer, op: Op) {
-    let result = printer.ir.result_type(op);
-    if printer.ir.operand_types(op).all(|ty| ty == result) {
-        printer.ty(result);
-    } else {
-        printer.function_type_of(op);
-    }
 }

@@ -1,15 +1,17 @@
-//! Calls, to the program's functions and to the built-in ones.
+//! Calls. A function of the program's own hides a built-in one.
+
+use std::ops::RangeInclusive;
 
 use ir_core::NewOp;
-use toy_ast::ast::{Expr, Name};
+use toy_ast::ast::{Expr, ExprKind, Name};
 use toy_source::wording::{counted, did_you_mean};
 use toy_source::{Diagnostic, Span};
 
-use super::expression::tensor_op;
+use super::builtin::{builtin_named, builtin_names};
 use super::statement::{Body, Typed};
 use super::structs::PARAMETER_HELP;
 use super::{Function, RESERVED, Returns};
-use crate::dialect::{GENERIC_CALL, PRINT, TRANSPOSE};
+use crate::dialect::GENERIC_CALL;
 
 pub enum Called {
     Nothing,
@@ -32,37 +34,33 @@ impl<'a, 'g> Body<'a, 'g> {
             Some(function) => {
                 error.label(function.syntax.name.span, "this has no `return` with a value")
             }
-            None => error.help("make the `print` a statement of its own"),
+            None => error.help(format!("make the `{}` a statement of its own", callee.text)),
         })
     }
 
     pub fn call(&mut self, callee: Name, arguments: &[Expr], span: Span) -> Option<Called> {
-        match (callee.text, arguments) {
-            ("print", [argument]) => {
-                let input = self.tensor(argument, "`print`")?;
-                self.at(span).insert(NewOp::new(&PRINT).operands([input]));
-                Some(Called::Nothing)
-            }
-            ("transpose", [argument]) => {
-                let input = self.tensor(argument, "`transpose`")?;
-                Some(Called::Value(self.emit(span, tensor_op(&TRANSPOSE, [input]))))
-            }
-            _ => self.call_function(callee, arguments, span),
+        let may_be_hidden = self.function(callee).is_some()
+            || self.globals.excused.contains(callee.text) && !RESERVED.contains(&callee.text);
+        match (!may_be_hidden).then(|| builtin_named(callee.text)).flatten() {
+            Some(def) => self.call_builtin(def, callee, arguments, span),
+            None => self.call_function(callee, arguments, span),
         }
     }
 
     fn call_function(&mut self, callee: Name, arguments: &[Expr], span: Span) -> Option<Called> {
-        let values: Vec<_> = arguments.iter().map(|argument| self.expression(argument)).collect();
+        // The path in a call to a mistyped `load` is no second mistake.
+        let is_known = self.function(callee).is_some();
+        let checked =
+            arguments.iter().filter(|each| is_known || !matches!(each.kind, ExprKind::String(_)));
+        let values: Vec<_> = checked.map(|argument| self.expression(argument)).collect();
         let function = match self.function(callee) {
             Some(function) if function.parameters.len() == arguments.len() => function,
             // `def f(a b)` has been reported, and was meant to have two parameters.
             Some(function) if function.parameters.iter().any(Option::is_none) => return None,
             Some(function) => {
-                let error = wrong_count(callee, function.parameters.len(), arguments.len(), span);
+                let wanted = function.parameters.len();
+                let error = wrong_count(callee, wanted..=wanted, arguments.len(), span);
                 return self.report(error.label(function.syntax.name.span, "defined here"));
-            }
-            None if RESERVED.contains(&callee.text) => {
-                return self.report(wrong_count(callee, 1, arguments.len(), span));
             }
             None if self.problems.is_full() || self.globals.excused.contains(callee.text) => {
                 return None;
@@ -105,7 +103,7 @@ impl<'a, 'g> Body<'a, 'g> {
     }
 
     fn unknown_function(&self, Name { text, span }: Name) -> Diagnostic {
-        let names = self.globals.function_names.keys().copied().chain(RESERVED);
+        let names = self.globals.function_names.keys().copied().chain(builtin_names());
         Diagnostic::error(span, format!("there is no function named `{text}`"))
             .maybe_help(
                 self.is_variable(text).then(|| format!("`{text}` is a variable, not a function")),
@@ -117,7 +115,10 @@ impl<'a, 'g> Body<'a, 'g> {
                     .then(|| format!("a struct is made with braces: `{text} a = {{1, 2}};`")),
             )
             .maybe_help(did_you_mean(text, names))
-            .help("only `print` and `transpose` are built in")
+            .help(format!(
+                "the built-in functions are `{}`",
+                itertools::join(builtin_names(), "`, `")
+            ))
     }
 
     fn function(&self, name: Name) -> Option<&'g Function<'a>> {
@@ -125,7 +126,15 @@ impl<'a, 'g> Body<'a, 'g> {
     }
 }
 
-fn wrong_count(callee: Name, wanted: usize, given: usize, span: Span) -> Diagnostic {
-    let wanted = counted(wanted, "argument");
+pub fn wrong_count(
+    callee: Name,
+    wanted: RangeInclusive<usize>,
+    given: usize,
+    span: Span,
+) -> Diagnostic {
+    let wanted = match wanted.into_inner() {
+        (least, most) if least == most => counted(most, "argument"),
+        (least, most) => format!("{least} or {most} arguments"),
+    };
     Diagnostic::error(span, format!("`{}` takes {wanted}, but is given {given}", callee.text))
 }

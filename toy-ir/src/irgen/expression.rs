@@ -20,6 +20,11 @@ impl Body<'_, '_> {
                 let op = NewOp::new(&dialect::STRUCT_CONSTANT).property("value", value).result(ty);
                 Some(self.emit(expr.span, op))
             }
+            ExprKind::String(_) => {
+                let error =
+                    Diagnostic::error(expr.span, "a path can only be given to `load` or `save`");
+                self.report(error.help("Toy has no strings: values are tensors and structs"))
+            }
             ExprKind::Variable(text) => self.variable(Name { text, span: expr.span }),
             ExprKind::Call { callee, arguments } => {
                 self.call_for_value(*callee, arguments, expr.span)
@@ -67,6 +72,8 @@ impl Body<'_, '_> {
             Operator::Add => &dialect::ADD,
             Operator::Subtract => &dialect::SUB,
             Operator::Multiply => &dialect::MUL,
+            Operator::Divide => &dialect::DIV,
+            Operator::MatrixProduct => &dialect::MATMUL,
         };
         let location =
             LocationData::Source { span: operation.span, anchor: operation.operand_start };
@@ -129,6 +136,6 @@ impl Body<'_, '_> {
 }
 
 /// An op whose result's shape is left to inference.
-pub fn tensor_op<const N: usize>(def: &'static OpDef, operands: [Value; N]) -> NewOp {
+fn tensor_op<const N: usize>(def: &'static OpDef, operands: [Value; N]) -> NewOp {
     NewOp::new(def).operands(operands).result(Type::UNRANKED_TENSOR)
 }

@@ -4,6 +4,7 @@
 //! Throughout, `None` stands for something whose fault has been reported. Whatever depends on it
 //! is skipped in silence, so that one mistake gives one message.
 
+mod builtin;
 mod call;
 mod expression;
 mod statement;

@@ -6,7 +6,8 @@ use toy_ast::ast::{self, Binding, Declared, Expr, ExprKind, Name, Statement};
 use toy_source::wording::did_you_mean;
 use toy_source::{Diagnostic, Problems, Span};
 
-use super::{Globals, Kind, RESERVED, Returns};
+use super::builtin::builtin_named;
+use super::{Globals, Kind, Returns};
 use crate::dialect::{RESHAPE, RETURN};
 
 /// Generates one function's body.
@@ -185,7 +186,7 @@ impl<'a, 'g> Body<'a, 'g> {
                 .label(definition, "it has a value only after this statement");
         }
         let is_function =
-            self.globals.function_names.contains_key(text) || RESERVED.contains(&text);
+            self.globals.function_names.contains_key(text) || builtin_named(text).is_some();
         Diagnostic::error(span, format!("there is no variable named `{text}`"))
             .maybe_help(
                 is_function.then(|| format!("`{text}` is a function; call it as `{text}(...)`")),

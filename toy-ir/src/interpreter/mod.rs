@@ -1,22 +1,33 @@
 //! What toy IR means, said as plainly as possible. It shares no logic with the passes or the
 //! lowering, so the tests can hold them to it. The compiler never runs it.
 
-use std::fmt::Write;
+mod tensor;
+
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ir_core::builtin::Module;
 use ir_core::{Attribute, Ir, Op, SymbolTable, Value};
 use rustc_hash::FxHashMap;
 
+pub use self::tensor::Tensor;
 use crate::dialect::{self, StructAccess};
 
-/// What `main` prints. The module must pass `check-main` and `check-shapes`.
-pub fn interpret(module: &Module) -> String {
+/// What a run leaves behind.
+#[derive(Default)]
+pub struct Outcome {
+    pub printed: String,
+    /// By path. The interpreter's files are in memory, and there are none at the start.
+    pub files: BTreeMap<String, Rc<Tensor>>,
+}
+
+/// Runs `main`. The module must pass `check-main` and `check-shapes`.
+pub fn interpret(module: &Module) -> Outcome {
     let symbols = SymbolTable::of(&module.ir, module.op);
     let main = symbols.get(crate::MAIN).expect("there is a `main`");
-    let mut interpreter = Interpreter { ir: &module.ir, symbols, output: String::new() };
+    let mut interpreter = Interpreter { ir: &module.ir, symbols, outcome: Outcome::default() };
     interpreter.call(main, Vec::new());
-    interpreter.output
+    interpreter.outcome
 }
 
 #[derive(Clone)]
@@ -25,16 +36,10 @@ enum Datum {
     Struct(Vec<Datum>),
 }
 
-struct Tensor {
-    shape: Vec<usize>,
-    /// In row-major order.
-    elements: Vec<f64>,
-}
-
 struct Interpreter<'ir> {
     ir: &'ir Ir,
     symbols: SymbolTable<'ir>,
-    output: String,
+    outcome: Outcome,
 }
 
 impl Interpreter<'_> {
@@ -55,14 +60,25 @@ impl Interpreter<'_> {
     fn evaluate(&mut self, op: Op, operands: Vec<Datum>) -> Option<Datum> {
         let ir = self.ir;
         let tensor = |index: usize| match &operands[index] {
-            Datum::Tensor(tensor) => &**tensor,
+            Datum::Tensor(tensor) => tensor,
             Datum::Struct(_) => unreachable!("the verifier wants a tensor here"),
         };
+        let axis = || ir.integer_property(op, "axis");
         let result = match ir.name(op) {
             "toy.add" => tensor(0).combine(tensor(1), |a, b| a + b),
             "toy.sub" => tensor(0).combine(tensor(1), |a, b| a - b),
             "toy.mul" => tensor(0).combine(tensor(1), |a, b| a * b),
-            "toy.neg" => tensor(0).combine(tensor(0), |a, _| -a),
+            "toy.div" => tensor(0).combine(tensor(1), |a, b| a / b),
+            "toy.maximum" => tensor(0).combine(tensor(1), maximum),
+            "toy.neg" => tensor(0).map(|a| -a),
+            "toy.exp" => tensor(0).map(f64::exp),
+            "toy.log" => tensor(0).map(f64::ln),
+            "toy.sqrt" => tensor(0).map(f64::sqrt),
+            "toy.tanh" => tensor(0).map(f64::tanh),
+            "toy.abs" => tensor(0).map(f64::abs),
+            "toy.sum" => tensor(0).reduce(axis(), 0.0, |a, b| a + b),
+            "toy.max" => tensor(0).reduce(axis(), f64::NEG_INFINITY, maximum),
+            "toy.matmul" => tensor(0).product(tensor(1)),
             "toy.transpose" => tensor(0).transposed(),
             "toy.reshape" => Tensor::filled(ir.shape(ir.result_type(op))?, &tensor(0).elements),
             "toy.cast" => return Some(operands[0].clone()),
@@ -80,13 +96,25 @@ impl Interpreter<'_> {
                 return crate::with_stack(|| self.call(callee, operands));
             }
             "toy.print" => {
-                print(&tensor(0).shape, &tensor(0).elements, &mut self.output);
+                tensor(0).print(&mut self.outcome.printed);
                 return None;
+            }
+            "toy.save" => {
+                self.outcome.files.insert(dialect::path(ir, op).to_owned(), Rc::clone(tensor(0)));
+                return None;
+            }
+            "toy.load" => {
+                return Some(Datum::Tensor(Rc::clone(&self.outcome.files[dialect::path(ir, op)])));
             }
             other => panic!("the interpreter has no rule for `{other}`"),
         };
         Some(Datum::Tensor(Rc::new(result)))
     }
+}
+
+/// As IEEE 754 has it: a NaN wins, and 0 beats -0.
+fn maximum(a: f64, b: f64) -> f64 {
+    if a.is_nan() || b.is_nan() { f64::NAN } else { std::cmp::max_by(a, b, f64::total_cmp) }
 }
 
 fn constant(ir: &Ir, value: Attribute) -> Option<Datum> {
@@ -100,49 +128,4 @@ fn constant(ir: &Ir, value: Attribute) -> Option<Datum> {
     let (ty, elements) = ir.as_dense(value)?;
     let elements: Vec<f64> = ir.numbers(elements).collect();
     Some(Datum::Tensor(Rc::new(Tensor::filled(ir.shape(ty)?, &elements))))
-}
-
-impl Tensor {
-    /// `elements` are all of them, or one to repeat.
-    fn filled(shape: &[u64], elements: &[f64]) -> Tensor {
-        let shape: Vec<usize> = shape.iter().map(|&extent| extent as usize).collect();
-        let elements = elements.iter().copied().cycle().take(shape.iter().product()).collect();
-        Tensor { shape, elements }
-    }
-
-    /// Either may be a scalar.
-    fn combine(&self, other: &Tensor, operator: fn(f64, f64) -> f64) -> Tensor {
-        let larger = if self.shape.is_empty() { other } else { self };
-        let pairs = self.elements.iter().cycle().zip(other.elements.iter().cycle());
-        let elements = pairs.take(larger.elements.len()).map(|(&a, &b)| operator(a, b)).collect();
-        Tensor { shape: larger.shape.clone(), elements }
-    }
-
-    fn transposed(&self) -> Tensor {
-        // The result's last index runs fastest, and it is the input's first.
-        let source = |mut position: usize| {
-            self.shape.iter().fold(0, |source, &extent| {
-                let index = position % extent;
-                position /= extent;
-                source * extent + index
-            })
-        };
-        let elements = (0..self.elements.len()).map(|at| self.elements[source(at)]).collect();
-        Tensor { shape: self.shape.iter().rev().copied().collect(), elements }
-    }
-}
-
-fn print(shape: &[usize], elements: &[f64], output: &mut String) {
-    if let [extent, inner @ ..] = shape
-        && !inner.is_empty()
-    {
-        for part in elements.chunks(elements.len() / extent) {
-            print(inner, part, output);
-            output.push('\n');
-        }
-        return;
-    }
-    for element in elements {
-        _ = if element.is_nan() { write!(output, "nan ") } else { write!(output, "{element:.6} ") };
-    }
 }
