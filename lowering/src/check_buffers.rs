@@ -5,6 +5,7 @@ use ir_core::builtin::Module;
 use ir_core::passes::Pass;
 use ir_core::{Ir, Op, Subscript, Value, ValueMap, Verdict};
 use rustc_hash::FxHashMap;
+use toy_ir::dialect as toy;
 use toy_source::Problems;
 
 use crate::dialects::affine::{self, Element, For};
@@ -45,6 +46,9 @@ impl Checker<'_> {
             let changes_it = ir.is(op, &affine::STORE) || ir.is(op, &memref::DEALLOC);
             if changes_it && definition.is_some_and(|op| ir.is(op, &memref::GET_GLOBAL)) {
                 return Err(ir.error(op, "a constant global cannot be stored to or freed"));
+            }
+            if ir.is(op, &affine::STORE) && definition.is_some_and(|op| ir.is(op, &toy::LOAD)) {
+                return Err(ir.error(op, "the buffer of a loaded file cannot be stored to"));
             }
             if let Some(&dealloc) = self.freed_by.get(&buffer) {
                 let error = ir.error(op, "this uses a buffer that has been freed");

@@ -5,15 +5,27 @@
 
 mod check_buffers;
 pub mod dialects;
+mod elementwise;
+mod emit;
+mod nest;
+mod runtime;
+mod schedule;
 mod symbol_names;
 mod to_llvm;
 mod toy_to_affine;
 mod transforms;
 
 pub use check_buffers::CHECK_BUFFERS;
+pub use schedule::{
+    COALESCE_LOOPS, INTERCHANGE_LOOPS, PACK_PRODUCTS, PARALLELIZE_LOOPS, TILE_LOOPS,
+    VECTORIZE_LOOPS,
+};
 pub use to_llvm::TO_LLVM;
 pub use toy_to_affine::TOY_TO_AFFINE;
-pub use transforms::{FUSE_LOOPS, OUTLINE_KERNELS, PLAN_BUFFERS, REPLACE_SCALARS, SPLIT_FUNCTIONS};
+pub use transforms::{
+    FUSE_LOOPS, OUTLINE_KERNELS, PLAN_BUFFERS, RECOMPUTE, REPLACE_SCALARS, SPLIT_FUNCTIONS,
+    UPDATE_IN_PLACE,
+};
 
 use ir_core::builtin::UNREGISTERED;
 use ir_core::{Ir, Op};

@@ -110,7 +110,7 @@ func.func @main() {
 // ----- ops and forms that are not supported
 func.func @main() {
   %0 = arith.constant 1.0 : f64
-  %1 = arith.divf %0, %0 : f64
+  %1 = arith.remf %0, %0 : f64
   affine.for %i = 0 to 4 step 2 {
   }
   return

@@ -1,12 +1,14 @@
 //! The command line, which follows LLVM's habits: a long flag takes one dash or two.
 
 use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, ValueEnum};
 use ir_core::passes::Pass;
+use lowering_llvm::{Cpu, NATIVE};
 
 use crate::pipeline::{self, LAST_CHAPTER, Stage};
 use crate::report::ErrorFormat;
@@ -43,6 +45,15 @@ pub struct Arguments {
     /// Run just these passes, and print the IR
     #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = pass_parser())]
     passes: Option<Vec<&'static Pass>>,
+
+    /// List the passes, and exit
+    #[arg(long)]
+    pub list_passes: bool,
+
+    /// The CPU to generate code for, such as x86-64, x86-64-v3 or znver4
+    #[arg(long, value_name = "CPU", default_value = NATIVE, hide_possible_values = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Cpu::names()))]
+    target_cpu: String,
 
     /// How to show errors and warnings
     #[arg(long, value_name = "FORMAT", default_value = "human")]
@@ -131,6 +142,10 @@ impl Arguments {
         self.passes.clone().unwrap_or_else(usual)
     }
 
+    pub fn cpu(&self) -> Cpu {
+        Cpu::named(&self.target_cpu)
+    }
+
     fn conflict(&self) -> Option<String> {
         let (stage, chapter) = (self.stage(), self.behaves_as_chapter());
         let name = stage.to_possible_value()?;
@@ -138,8 +153,17 @@ impl Arguments {
         Some(if self.passes.is_some() && (stage != Stage::Mlir || self.opt) {
             "--passes runs just the passes it names and prints the IR: drop -opt and -emit"
                 .to_owned()
-        } else if stage == Stage::Ast && self.language() == Language::Mlir {
-            "-emit=ast needs Toy source, but the input is MLIR".to_owned()
+        } else if stage <= Stage::Ast && self.language() == Language::Mlir {
+            format!("-emit={name} needs Toy source, but the input is MLIR")
+        } else if self.output.is_none()
+            && (stage == Stage::Exe || stage == Stage::Obj && io::stdout().is_terminal())
+        {
+            format!("-emit={name} needs a file to write: add -o FILE")
+        } else if stage == Stage::Jit
+            && self.target_cpu != NATIVE
+            && self.cpu().processor.lanes > Cpu::native().processor.lanes
+        {
+            format!("this machine cannot run code for {}: add -emit=exe", self.target_cpu)
         } else if chapter >= needed {
             return None;
         } else if self.emit.is_none() && stage == Stage::Jit {

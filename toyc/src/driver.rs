@@ -1,27 +1,34 @@
 //! One run of the compiler, from the command line to the exit status.
 
 use std::ffi::OsString;
-use std::io::{self, Seek};
+use std::io::{self, Seek, Write};
 use std::process::ExitCode;
 
 use ir_core::builtin::Module;
 use ir_core::passes::Pass;
 use ir_core::text::{ParseOptions, parse_module, print_module};
-use lowering_llvm::{Executable, Llvm};
+use lowering_llvm::{Cpu, Executable, Llvm};
 use toy_ast::ast;
 use toy_ir::IrgenOptions;
 use toy_source::{Diagnostic, Problems, Source, Span};
 
 use crate::cli::{Arguments, Language};
-use crate::files::{Output, read_source};
+use crate::files::{Content, Output, read_source};
 use crate::instrumentation::Instrumentation;
-use crate::pipeline::{DIALECTS, LAST_CHAPTER, Stage, checks_shapes_first};
+use crate::link::link;
+use crate::pipeline::{DIALECTS, LAST_CHAPTER, Stage, all_passes, checks_shapes_first};
 use crate::report::Reporter;
 
 /// Exits with 0, with 1 for a bad program or file, and with 2 for a bad command line.
 pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments = Arguments::read(words).unwrap_or_else(|error| error.exit());
     let reporter = Reporter::for_stderr(arguments.error_format);
+    if arguments.list_passes {
+        let lines =
+            all_passes().into_iter().map(|pass| format!("{:20} {}\n", pass.name, pass.summary));
+        let written = io::stdout().write_all(lines.collect::<String>().as_bytes());
+        return if written.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    }
     let output = Output::choose(&arguments);
     if output.is_same_file_as(&arguments.file) {
         reporter.fail(&format!("-o would overwrite the input, {}", output.name()));
@@ -57,7 +64,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
                 Failure::Write(error) => {
                     reporter.fail_io(&format!("cannot write to {}", output.name()), &error)
                 }
-                Failure::Link(error) => reporter.fail_io("cannot run the program", &error),
+                Failure::Link(error) => reporter.fail_io("cannot link the program", &error),
             }
             ExitCode::FAILURE
         }
@@ -94,6 +101,8 @@ impl Run<'_, '_> {
         let Some(module) = module.map(|module| Box::leak(Box::new(module))) else {
             return Ok(ExitCode::SUCCESS);
         };
+        let cpu = self.arguments.cpu();
+        module.processor = cpu.processor;
         for pass in self.passes {
             self.steps.run_pass(pass, module, self.source)?;
             if self.keeps_verifying {
@@ -101,7 +110,7 @@ impl Run<'_, '_> {
             }
         }
         if self.arguments.stage() >= Stage::Llvm {
-            return self.generate_code(module);
+            return self.generate_code(module, &cpu);
         }
         let options = self.steps.print_options();
         let write = || self.output.write(|out| print_module(module, self.source, options, out));
@@ -109,8 +118,13 @@ impl Run<'_, '_> {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// `None` if the run ends with the syntax tree.
+    /// `None` if the run ends with the tokens or the syntax tree.
     fn read_toy(&mut self) -> Result<Option<Module>, Failure> {
+        if self.arguments.stage() == Stage::Tokens {
+            let tokens = self.steps.time("Lexer", || toy_ast::TokenList::of(self.source))?;
+            self.steps.time("Output", || self.output.write(|out| tokens.dump(out)))?;
+            return Ok(None);
+        }
         let chapter = self.arguments.behaves_as_chapter();
         let mut problems = Problems::default();
         let tree = self.steps.time("Parser", || toy_ast::parse(self.source, &mut problems));
@@ -153,9 +167,9 @@ impl Run<'_, '_> {
         self.steps.time("Verifier", || ir_core::verify(module))
     }
 
-    fn generate_code(&mut self, module: &Module) -> Result<ExitCode, Failure> {
+    fn generate_code(&mut self, module: &Module, cpu: &Cpu) -> Result<ExitCode, Failure> {
         let llvm: &Llvm = Box::leak(Box::default());
-        let program = self.steps.time("LLVM translation", || llvm.translate(module));
+        let program = self.steps.time("LLVM translation", || llvm.translate(module, cpu));
         let program = Box::leak(Box::new(program.map_err(Problems::from)?));
         if self.arguments.optimizes() {
             self.steps.time("LLVM optimizer", || program.optimize());
@@ -164,9 +178,21 @@ impl Run<'_, '_> {
             self.steps.time("Output", || self.output.write(|out| program.write_ir(out)))?;
             return Ok(ExitCode::SUCCESS);
         }
-        let executable = self.steps.time("LLVM code generation", || program.compile());
-        let executable = executable.map_err(Failure::Link)?;
-        Ok(self.steps.time("Program", || execute(&executable, self.output))?.into())
+        let stage = self.arguments.stage();
+        let generate = || if stage == Stage::Asm { program.assembly() } else { program.object() };
+        let mut code = self.steps.time("LLVM code generation", generate).map_err(Failure::Link)?;
+        if stage == Stage::Jit {
+            let executable = self.steps.time("Linker", || Executable::link(&code));
+            let executable = Box::leak(Box::new(executable.map_err(Failure::Link)?));
+            return Ok(self.steps.time("Program", || execute(executable, self.output))?.into());
+        }
+        let mut content = Content::Data;
+        if stage == Stage::Exe {
+            code = self.steps.time("Linker", || link(&code)).map_err(Failure::Link)?;
+            content = Content::Executable;
+        }
+        self.steps.time("Output", || self.output.write_as(content, |out| out.write_all(&code)))?;
+        Ok(ExitCode::SUCCESS)
     }
 }
 

@@ -42,14 +42,18 @@ pub enum Output {
     File(PathBuf),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Content {
+    Data,
+    Executable,
+}
+
 impl Output {
     pub fn choose(arguments: &Arguments) -> Output {
         match &arguments.output {
             Some(path) if path != STANDARD_STREAM => Output::File(path.clone()),
             // The tutorial has its reader type `2> codegen.mlir`.
-            None if arguments.chapter.is_some() && arguments.stage() != Stage::Jit => {
-                Output::Stderr
-            }
+            None if arguments.chapter.is_some() && arguments.stage() < Stage::Obj => Output::Stderr,
             _ => Output::Stdout,
         }
     }
@@ -70,13 +74,21 @@ impl Output {
     }
 
     pub fn write(&self, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        self.write_as(Content::Data, produce)
+    }
+
+    pub fn write_as(
+        &self,
+        content: Content,
+        produce: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
         match self {
             Output::Stdout => buffered(io::stdout().lock(), produce),
             Output::Stderr => buffered(io::stderr().lock(), produce),
             Output::File(path) if is_stream(path) => {
                 buffered(File::options().append(true).create(true).open(path)?, produce)
             }
-            Output::File(path) => replace_file(path, produce),
+            Output::File(path) => replace_file(path, content, produce),
         }
     }
 }
@@ -97,6 +109,7 @@ fn is_stream(path: &Path) -> bool {
 /// Writes beside the file and then renames, so that a failure leaves what was there.
 fn replace_file(
     path: &Path,
+    content: Content,
     produce: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
     // It is a link's target that is replaced, never the link.
@@ -104,9 +117,14 @@ fn replace_file(
     let folder = path.parent().unwrap_or(&path);
     fs::metadata(folder)?;
     let new = tempfile::Builder::new()
-        .permissions(fs::Permissions::from_mode(0o666))
+        .permissions(fs::Permissions::from_mode(if content == Content::Executable {
+            0o777
+        } else {
+            0o666
+        }))
         .tempfile_in(folder)?;
-    if path.exists() {
+    // An executable is replaced as a linker would, even while it runs.
+    if path.exists() && content == Content::Data {
         // Renaming would succeed even on a file that may not be written.
         let old = File::options().append(true).open(&path)?;
         new.as_file().set_permissions(old.metadata()?.permissions())?;

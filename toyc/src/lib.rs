@@ -4,6 +4,7 @@ mod cli;
 mod driver;
 mod files;
 mod instrumentation;
+mod link;
 pub mod pipeline;
 pub mod report;
 

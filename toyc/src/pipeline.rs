@@ -4,10 +4,11 @@ use clap::ValueEnum;
 use ir_core::Dialect;
 use ir_core::passes::{CANONICALIZE, CSE, DCE, INLINE, Pass};
 use itertools::Itertools;
-use lowering::dialects::{affine, arith, func, llvm, memref};
+use lowering::dialects::{affine, arith, func, llvm, math, memref};
 use lowering::{
-    CHECK_BUFFERS, FUSE_LOOPS, OUTLINE_KERNELS, PLAN_BUFFERS, REPLACE_SCALARS, SPLIT_FUNCTIONS,
-    TO_LLVM, TOY_TO_AFFINE,
+    CHECK_BUFFERS, COALESCE_LOOPS, FUSE_LOOPS, INTERCHANGE_LOOPS, OUTLINE_KERNELS, PACK_PRODUCTS,
+    PARALLELIZE_LOOPS, PLAN_BUFFERS, RECOMPUTE, REPLACE_SCALARS, SPLIT_FUNCTIONS, TILE_LOOPS,
+    TO_LLVM, TOY_TO_AFFINE, UPDATE_IN_PLACE, VECTORIZE_LOOPS,
 };
 use toy_ir::{CHECK_MAIN, CHECK_SHAPES, INFER_SHAPES};
 
@@ -18,6 +19,7 @@ pub static DIALECTS: &[&Dialect] = &[
     &affine::DIALECT,
     &arith::DIALECT,
     &func::DIALECT,
+    &math::DIALECT,
     &memref::DIALECT,
     &llvm::DIALECT,
 ];
@@ -25,6 +27,8 @@ pub static DIALECTS: &[&Dialect] = &[
 /// How far to go.
 #[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
 pub enum Stage {
+    /// The words of the source
+    Tokens,
     /// The syntax tree
     Ast,
     /// The toy dialect
@@ -35,6 +39,12 @@ pub enum Stage {
     MlirLlvm,
     /// LLVM IR
     Llvm,
+    /// Assembly
+    Asm,
+    /// An object file
+    Obj,
+    /// An executable, linked by the system's `cc`
+    Exe,
     /// Compile to machine code and run it
     Jit,
 }
@@ -43,10 +53,10 @@ impl Stage {
     /// The chapter of the tutorial that brings this stage.
     pub fn chapter(self) -> u8 {
         match self {
-            Stage::Ast => 1,
+            Stage::Tokens | Stage::Ast => 1,
             Stage::Mlir => 2,
             Stage::MlirAffine => 5,
-            Stage::MlirLlvm | Stage::Llvm | Stage::Jit => 6,
+            Stage::MlirLlvm | Stage::Llvm | Stage::Asm | Stage::Obj | Stage::Exe | Stage::Jit => 6,
         }
     }
 }
@@ -69,10 +79,15 @@ pub fn passes(stage: Stage, optimize: bool, chapter: u8) -> Vec<&'static Pass> {
         passes.push(&TOY_TO_AFFINE);
     }
     if optimize && lowers {
-        passes.extend([&FUSE_LOOPS, &REPLACE_SCALARS]);
+        passes.extend([&FUSE_LOOPS, &REPLACE_SCALARS, &RECOMPUTE, &UPDATE_IN_PLACE]);
     }
     if stage >= Stage::MlirLlvm {
-        passes.extend([&OUTLINE_KERNELS, &PLAN_BUFFERS, &SPLIT_FUNCTIONS, &TO_LLVM]);
+        passes.push(&OUTLINE_KERNELS);
+        if optimize {
+            passes.extend([&PACK_PRODUCTS, &INTERCHANGE_LOOPS, &COALESCE_LOOPS]);
+            passes.extend([&TILE_LOOPS, &VECTORIZE_LOOPS, &PARALLELIZE_LOOPS]);
+        }
+        passes.extend([&PLAN_BUFFERS, &SPLIT_FUNCTIONS, &TO_LLVM]);
     }
     passes
 }

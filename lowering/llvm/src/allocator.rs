@@ -11,6 +11,10 @@ unsafe impl GlobalAlloc for ExitOnFailure {
         or_exit(unsafe { System.alloc(layout) })
     }
 
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        or_exit(unsafe { System.alloc_zeroed(layout) })
+    }
+
     unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         or_exit(unsafe { System.realloc(memory, layout, size) })
     }

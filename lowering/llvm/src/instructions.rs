@@ -3,42 +3,17 @@
 use inkwell::basic_block::BasicBlock;
 use inkwell::builder::{Builder, BuilderError};
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::{BasicValue, BasicValueEnum, FunctionValue, PhiValue};
-use inkwell::{FloatPredicate, IntPredicate};
-use ir_core::{AttributeData, Block, ControlFlow, Op, Value, Verdict};
+use inkwell::values::{BasicValue, BasicValueEnum, FunctionValue, InstructionValue, PhiValue};
+use inkwell::{AtomicOrdering, AtomicRMWBinOp};
+use ir_core::{AttributeData, Block, ControlFlow, Op, Traits, Value, Verdict};
 use lowering::cannot_lower;
 use lowering::dialects::llvm;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use toy_source::Diagnostic;
 
+use crate::arithmetic::compute;
 use crate::translate::{TARGET, Translator};
-
-/// In the order of [`llvm::predicates`].
-const INT_PREDICATES: [IntPredicate; 10] = {
-    use IntPredicate::*;
-    [EQ, NE, SLT, SLE, SGT, SGE, ULT, ULE, UGT, UGE]
-};
-const FLOAT_PREDICATES: [FloatPredicate; 16] = {
-    use FloatPredicate::*;
-    [
-        PredicateFalse,
-        OEQ,
-        OGT,
-        OGE,
-        OLT,
-        OLE,
-        ONE,
-        ORD,
-        UEQ,
-        UGT,
-        UGE,
-        ULT,
-        ULE,
-        UNE,
-        UNO,
-        PredicateTrue,
-    ]
-};
 
 pub struct Bodies<'t, 'llvm> {
     translator: &'t Translator<'llvm, 't>,
@@ -105,45 +80,39 @@ impl<'t, 'llvm> Bodies<'t, 'llvm> {
     fn instruction(&self, op: Op) -> Result<Option<BasicValueEnum<'llvm>>, Failure> {
         let (Translator { ir, module, .. }, builder) = (self.translator, &self.builder);
         let operand = |index| self.values[&ir.operand(op, index)];
-        let int = |index| operand(index).into_int_value();
-        let float = |index| operand(index).into_float_value();
         let pointer = |index| operand(index).into_pointer_value();
         let result_type = || self.translator.ty(op, ir.result_type(op));
 
         Ok(Some(match ir.def(op) {
             def if *def == llvm::CONSTANT => self.constant(op, result_type()?)?,
             def if *def == llvm::ZERO => result_type()?.const_zero(),
-            def if *def == llvm::ADD => builder.build_int_add(int(0), int(1), "")?.into(),
-            def if *def == llvm::MUL => builder.build_int_mul(int(0), int(1), "")?.into(),
-            def if *def == llvm::FADD => builder.build_float_add(float(0), float(1), "")?.into(),
-            def if *def == llvm::FSUB => builder.build_float_sub(float(0), float(1), "")?.into(),
-            def if *def == llvm::FMUL => builder.build_float_mul(float(0), float(1), "")?.into(),
-            def if *def == llvm::FNEG => builder.build_float_neg(float(0), "")?.into(),
-            def if *def == llvm::SELECT => builder.build_select(int(0), float(1), float(2), "")?,
-            def if *def == llvm::LOAD => builder.build_load(result_type()?, pointer(0), "")?,
-            def if *def == llvm::FCMP => {
-                let predicate = FLOAT_PREDICATES[llvm::predicate(ir, op)];
-                builder.build_float_compare(predicate, float(0), float(1), "")?.into()
+            def if *def == llvm::LOAD => {
+                let loaded = builder.build_load(result_type()?, pointer(0), "")?;
+                self.align(op, loaded.as_instruction_value())?;
+                loaded
             }
-            def if *def == llvm::ICMP => {
-                let predicate = INT_PREDICATES[llvm::predicate(ir, op)];
-                match operand(0).is_pointer_value() {
-                    true => {
-                        builder.build_int_compare(predicate, pointer(0), pointer(1), "")?.into()
-                    }
-                    false => builder.build_int_compare(predicate, int(0), int(1), "")?.into(),
-                }
+            def if *def == llvm::STORE => {
+                self.align(op, Some(builder.build_store(pointer(1), operand(0))?))?;
+                return Ok(None);
             }
             def if *def == llvm::ADDRESS_OF => {
                 let name = ir.text_property(op, "global_name").filter(|name| !name.contains('\0'));
-                let global = name.and_then(|name| module.get_global(name));
+                let function = |name| Some(module.get_function(name)?.as_global_value());
+                let global =
+                    name.and_then(|name| module.get_global(name).or_else(|| function(name)));
                 global.ok_or_else(|| ir.error(op, "this names no global"))?.as_basic_value_enum()
             }
             def if *def == llvm::GET_ELEMENT_PTR => {
-                let element = ir.type_property(op, "elem_type").ok_or(Failure::Unsupported)?;
-                let element = self.translator.ty(op, element)?;
+                let (element, index) = (self.element_type(op)?, operand(1).into_int_value());
                 // SAFETY: one index suits any element type; inkwell's concern is with more.
-                unsafe { builder.build_in_bounds_gep(element, pointer(0), &[int(1)], "")?.into() }
+                unsafe { builder.build_in_bounds_gep(element, pointer(0), &[index], "")?.into() }
+            }
+            def if *def == llvm::ALLOCA => builder
+                .build_array_alloca(self.element_type(op)?, operand(0).into_int_value(), "")?
+                .into(),
+            def if *def == llvm::ATOMIC_ADD => {
+                let (amount, ordering) = (operand(1).into_int_value(), AtomicOrdering::Monotonic);
+                builder.build_atomicrmw(AtomicRMWBinOp::Add, pointer(0), amount, ordering)?.into()
             }
             def if *def == llvm::CALL => {
                 let callee = ir.used_symbol(op).and_then(|name| module.get_function(name));
@@ -152,12 +121,28 @@ impl<'t, 'llvm> Bodies<'t, 'llvm> {
                     builder.build_call(callee.ok_or(Failure::Unsupported)?, &arguments, "")?;
                 return Ok(call.try_as_basic_value().basic());
             }
-            def if *def == llvm::STORE => {
-                builder.build_store(pointer(1), operand(0))?;
-                return Ok(None);
+            _ if ir.has(op, Traits::PURE) => {
+                let operands: SmallVec<[_; 3]> =
+                    ir.operands(op).map(|each| self.values[&each]).collect();
+                compute(builder, ir, op, &operands, result_type()?).ok_or(Failure::Unsupported)?
             }
             _ => return self.terminator(op).map(|()| None),
         }))
+    }
+
+    fn element_type(&self, op: Op) -> Result<BasicTypeEnum<'llvm>, Failure> {
+        let element =
+            self.translator.ir.type_property(op, "elem_type").ok_or(Failure::Unsupported)?;
+        Ok(self.translator.ty(op, element)?)
+    }
+
+    fn align(&self, op: Op, access: Option<InstructionValue>) -> Result<(), Failure> {
+        let Some((bytes, access)) =
+            self.translator.ir.integer_property(op, "alignment").zip(access)
+        else {
+            return Ok(());
+        };
+        access.set_alignment(bytes as u32).map_err(|_| Failure::Unsupported)
     }
 
     fn terminator(&self, op: Op) -> Result<(), Failure> {

@@ -7,12 +7,12 @@ use std::ffi::{CStr, CString, c_int};
 use std::fs::File;
 use std::{io, ptr};
 
+use inkwell::llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
 use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
 use inkwell::llvm_sys::orc2::lljit::{
     LLVMOrcCreateLLJIT, LLVMOrcDisposeLLJIT, LLVMOrcLLJITAddObjectFile,
     LLVMOrcLLJITGetMainJITDylib, LLVMOrcLLJITLookup, LLVMOrcLLJITRef,
 };
-use inkwell::memory_buffer::MemoryBuffer;
 
 use crate::stdout;
 
@@ -28,16 +28,20 @@ struct Jit(LLVMOrcLLJITRef);
 
 impl Executable {
     /// `object` must define `int main(void)`.
-    pub(crate) fn link(object: MemoryBuffer) -> io::Result<Executable> {
+    pub fn link(object: &[u8]) -> io::Result<Executable> {
         let (mut handle, mut address) = (ptr::null_mut(), 0);
         let entry = CString::new(ENTRY)?;
         // SAFETY: a null builder asks for the defaults, which resolve libc in this process. The JIT
-        // takes over the buffer, so it is not dropped here. A successful lookup gives the address
+        // takes over the copy of the object. A successful lookup gives the address
         // of `main`, whose type the translation has checked.
         unsafe {
             check(LLVMOrcCreateLLJIT(&mut handle, ptr::null_mut()))?;
             let jit = Jit(handle);
-            let buffer = std::mem::ManuallyDrop::new(object).as_mut_ptr();
+            let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
+                object.as_ptr().cast(),
+                object.len(),
+                c"".as_ptr(),
+            );
             check(LLVMOrcLLJITAddObjectFile(handle, LLVMOrcLLJITGetMainJITDylib(handle), buffer))?;
             check(LLVMOrcLLJITLookup(handle, &mut address, entry.as_ptr()))?;
             let main = std::mem::transmute::<usize, extern "C" fn() -> c_int>(address as usize);

@@ -4,6 +4,8 @@
 #![allow(unsafe_code)]
 
 mod allocator;
+mod arithmetic;
+mod cpu;
 mod instructions;
 mod jit;
 mod stdout;
@@ -12,13 +14,12 @@ mod translate;
 use std::io::{self, Write};
 
 pub use allocator::ExitOnFailure;
+pub use cpu::{Cpu, NATIVE};
 use inkwell::OptimizationLevel;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::passes::PassBuilderOptions;
-use inkwell::targets::{
-    CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine,
-};
+use inkwell::targets::{FileType, TargetMachine};
 use inkwell::values::FunctionValue;
 pub use jit::Executable;
 use toy_source::Diagnostic;
@@ -26,7 +27,7 @@ use toy_source::Diagnostic;
 /// Owns what LLVM allocates for a [`Program`].
 pub struct Llvm(Context);
 
-/// A module of LLVM IR, for the CPU that this runs on.
+/// A module of LLVM IR, for one CPU.
 pub struct Program<'llvm> {
     module: inkwell::module::Module<'llvm>,
     machine: TargetMachine,
@@ -40,21 +41,23 @@ impl Default for Llvm {
 
 impl Llvm {
     /// `module` must be verified, and hold only the llvm dialect.
-    pub fn translate(&self, module: &ir_core::builtin::Module) -> Result<Program<'_>, Diagnostic> {
+    pub fn translate(
+        &self,
+        module: &ir_core::builtin::Module,
+        cpu: &Cpu,
+    ) -> Result<Program<'_>, Diagnostic> {
         let module = translate::translate(&self.0, module)?;
         // LLVM's quick instruction selector takes a tenth of the time, which wins unless some
         // function runs long.
         let is_hot = module.get_functions().any(|function| has_attribute(function, "hot"));
         let machine =
-            host_machine(if is_hot { OptimizationLevel::Default } else { OptimizationLevel::None });
+            cpu.machine(if is_hot { OptimizationLevel::Default } else { OptimizationLevel::None });
         module.set_triple(&machine.get_triple());
         module.set_data_layout(&machine.get_target_data().get_data_layout());
 
         // Recorded in the IR too, for `lli` and `llc`.
-        let (cpu, features) = (machine.get_cpu(), machine.get_feature_string());
-        let cpu = self.0.create_string_attribute("target-cpu", &cpu.to_string_lossy());
-        let features =
-            self.0.create_string_attribute("target-features", &features.to_string_lossy());
+        let features = self.0.create_string_attribute("target-features", &cpu.features);
+        let cpu = self.0.create_string_attribute("target-cpu", &cpu.name);
         for function in module.get_functions().filter(|&function| is_optimizable(function)) {
             function.add_attribute(AttributeLoc::Function, cpu);
             function.add_attribute(AttributeLoc::Function, features);
@@ -64,8 +67,13 @@ impl Llvm {
 }
 
 impl Program<'_> {
+    /// Hot functions come optimized from our own passes, which know more than LLVM can find out.
     pub fn optimize(&self) {
-        if self.module.get_functions().any(is_optimizable) {
+        if self
+            .module
+            .get_functions()
+            .any(|each| is_optimizable(each) && !has_attribute(each, "hot"))
+        {
             let options = PassBuilderOptions::create();
             let ran = self.module.run_passes("default<O2>", &self.machine, options);
             ran.expect("LLVM knows its default pipeline");
@@ -76,35 +84,19 @@ impl Program<'_> {
         out.write_all(self.module.print_to_string().to_bytes())
     }
 
-    /// Generates machine code, and links it into this process.
-    pub fn compile(&self) -> io::Result<Executable> {
-        let object = self.machine.write_to_memory_buffer(&self.module, FileType::Object);
-        Executable::link(object.map_err(|error| io::Error::other(error.to_string()))?)
+    pub fn assembly(&self) -> io::Result<Vec<u8>> {
+        self.generate(FileType::Assembly)
     }
-}
 
-fn host_machine(level: OptimizationLevel) -> TargetMachine {
-    let parts =
-        InitializationConfig { asm_parser: false, disassembler: false, ..Default::default() };
-    // `initialize_native` would link in every target, and each adds to the time to start.
-    #[cfg(target_arch = "x86_64")]
-    Target::initialize_x86(&parts);
-    #[cfg(target_arch = "aarch64")]
-    Target::initialize_aarch64(&parts);
-    let triple = TargetMachine::get_default_triple();
-    let (cpu, features) =
-        (TargetMachine::get_host_cpu_name(), TargetMachine::get_host_cpu_features());
-    let (cpu, features) = (cpu.to_string_lossy(), features.to_string_lossy());
-    let target = Target::from_triple(&triple).expect("the native target has been initialized");
-    let machine = target.create_target_machine(
-        &triple,
-        &cpu,
-        &features,
-        level,
-        RelocMode::PIC,
-        CodeModel::Small,
-    );
-    machine.expect("LLVM can generate code for this machine")
+    /// The bytes of an object file.
+    pub fn object(&self) -> io::Result<Vec<u8>> {
+        self.generate(FileType::Object)
+    }
+
+    fn generate(&self, kind: FileType) -> io::Result<Vec<u8>> {
+        let buffer = self.machine.write_to_memory_buffer(&self.module, kind);
+        Ok(buffer.map_err(|error| io::Error::other(error.to_string()))?.as_slice().to_vec())
+    }
 }
 
 fn is_optimizable(function: FunctionValue) -> bool {

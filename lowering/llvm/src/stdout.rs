@@ -1,31 +1,26 @@
-//! C's standard output, which generated code prints to without checking for errors.
+//! Where the standard output of a program in the JIT goes.
 
 use std::ffi::c_int;
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 
-unsafe extern "C" {
-    #[cfg_attr(target_os = "macos", link_name = "__stdoutp")]
-    static stdout: *mut libc::FILE;
-}
-
-/// Runs `program`, and then says whether all that it printed was written. With a `file`, that is
-/// where it goes.
+/// Runs `program`, whose output goes to `file` if there is one.
 pub fn while_printing<T>(file: Option<&File>, program: impl FnOnce() -> T) -> io::Result<T> {
-    let Some(file) = file else { return checked(program) };
+    let Some(file) = file else { return flushed(program) };
     let original = io::stdout().as_fd().try_clone_to_owned()?;
     redirect_to(file.as_fd())?;
-    let result = checked(program);
+    let result = flushed(program);
     redirect_to(original.as_fd()).and(result)
 }
 
-fn checked<T>(program: impl FnOnce() -> T) -> io::Result<T> {
-    // SAFETY: the stream is libc's own, and the handler makes only one async-signal-safe call.
+fn flushed<T>(program: impl FnOnce() -> T) -> io::Result<T> {
+    // SAFETY: the handler makes only one async-signal-safe call.
     unsafe {
         let before = libc::signal(libc::SIGPIPE, stop_quietly as *const () as libc::sighandler_t);
         let result = program();
-        let has_failed = libc::fflush(stdout) != 0 || libc::ferror(stdout) != 0;
+        // What `exit` would do, for a listing whose `main` leaves it to that.
+        let has_failed = libc::fflush(std::ptr::null_mut()) != 0;
         let error = io::Error::last_os_error();
         libc::signal(libc::SIGPIPE, before);
         if has_failed { Err(error) } else { Ok(result) }

@@ -7,9 +7,9 @@ use inkwell::module::{Linkage, Module};
 use inkwell::types::{BasicType, BasicTypeEnum};
 use inkwell::values::{ArrayValue, FunctionValue};
 use ir_core::function::{ARGUMENT_ATTRIBUTES, Signature};
-use ir_core::{Ir, Op, Type, TypeData, Verdict};
+use ir_core::{Ir, Op, Type, Verdict};
 use lowering::cannot_lower;
-use lowering::dialects::llvm;
+use lowering::dialects::{func, llvm};
 use toy_source::{Diagnostic, Span};
 
 use crate::instructions::Bodies;
@@ -38,7 +38,7 @@ pub fn translate<'llvm>(
     let mut definitions = Vec::new();
     for op in ir.ops(source.body()) {
         let name = ir.symbol_name(op).unwrap_or_default();
-        if name.contains('\0') || name.starts_with("llvm.") {
+        if name.contains('\0') || name.starts_with("llvm.") && !is_declaration(ir, op) {
             return Err(cannot_lower(ir, op, TARGET).note("LLVM does not allow this name"));
         } else if ir.is(op, &llvm::GLOBAL) {
             translator.global(op, name)?;
@@ -59,6 +59,10 @@ pub fn translate<'llvm>(
     Ok(translator.module)
 }
 
+fn is_declaration(ir: &Ir, op: Op) -> bool {
+    ir.is(op, &llvm::FUNC) && ir.body(op).is_none()
+}
+
 fn check_entry(ir: &Ir, mut functions: impl Iterator<Item = Op>) -> Verdict {
     let wanted = Signature { results: vec![Type::I32], ..Signature::default() };
     let message = format!("a program needs a public function `{ENTRY}` of type `() -> i32`");
@@ -75,12 +79,21 @@ fn check_entry(ir: &Ir, mut functions: impl Iterator<Item = Op>) -> Verdict {
 
 impl<'llvm> Translator<'llvm, '_> {
     pub fn ty(&self, user: Op, ty: Type) -> Result<BasicTypeEnum<'llvm>, Diagnostic> {
-        Ok(match (ty, self.ir.type_data(ty)) {
-            (_, TypeData::F64) => self.context.f64_type().into(),
-            (Type::I1, _) => self.context.bool_type().into(),
-            (Type::I8, _) => self.context.i8_type().into(),
-            (Type::I32, _) => self.context.i32_type().into(),
-            (Type::I64, _) => self.context.i64_type().into(),
+        Ok(match ty {
+            Type::F64 => self.context.f64_type().into(),
+            Type::F32 => self.context.f32_type().into(),
+            Type::I1 => self.context.bool_type().into(),
+            Type::I8 => self.context.i8_type().into(),
+            Type::I32 => self.context.i32_type().into(),
+            Type::I64 => self.context.i64_type().into(),
+            _ if let (Some(lanes), Some(_)) =
+                (llvm::lanes(self.ir, ty), llvm::bits(self.ir, ty)) =>
+            {
+                match self.ty(user, llvm::lane_type(self.ir, ty))? {
+                    BasicTypeEnum::FloatType(lane) => lane.vec_type(lanes as u32).into(),
+                    lane => lane.into_int_type().vec_type(lanes as u32).into(),
+                }
+            }
             _ if llvm::is_pointer(self.ir, ty) => {
                 self.context.ptr_type(AddressSpace::default()).into()
             }
@@ -93,7 +106,10 @@ impl<'llvm> Translator<'llvm, '_> {
 
     fn global(&self, op: Op, name: &str) -> Verdict {
         let ir = self.ir;
-        let value = ir.property(op, "value").expect("a verified global has a value");
+        let Some(value) = ir.property(op, "value") else {
+            self.module.add_global(self.context.ptr_type(AddressSpace::default()), None, name);
+            return Ok(());
+        };
         let (data, alignment) = match ir.as_dense(value) {
             Some((ty, elements)) => {
                 let count = ir.element_count(ty).unwrap_or(u64::MAX);
@@ -149,7 +165,7 @@ impl<'llvm> Translator<'llvm, '_> {
         let list =
             |name| ir.property(op, name).and_then(|list| ir.as_array(list)).unwrap_or_default();
         for (index, &dictionary) in (0..).zip(list(ARGUMENT_ATTRIBUTES.name)) {
-            if ir.entry(dictionary, "llvm.noalias").is_some() {
+            if ir.entry(dictionary, func::UNALIASED).is_some() {
                 add(AttributeLoc::Param(index), "noalias");
             }
         }

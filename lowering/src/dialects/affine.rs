@@ -17,6 +17,7 @@ use super::memref::NUMBERS;
 pub static DIALECT: Dialect = Dialect::partial("affine", &[&FOR, &YIELD, &LOAD, &STORE]);
 
 pub static FOR: OpDef = OpDef {
+    summary: "a loop with constant bounds",
     traits: Traits::NESTED_EFFECTS,
     properties: &[
         map_property("lowerBoundMap"),
@@ -31,6 +32,7 @@ pub static FOR: OpDef = OpDef {
 };
 
 pub static YIELD: OpDef = OpDef {
+    summary: "ends the body of a loop",
     traits: Traits::TERMINATOR,
     syntax: Some(&[Attributes]),
     verify: Some(|ir, op| {
@@ -43,6 +45,7 @@ pub static YIELD: OpDef = OpDef {
 };
 
 pub static LOAD: OpDef = OpDef {
+    summary: "reads an element",
     traits: Traits::READS,
     operands: &[NUMBERS],
     results: &[Constraint::F64],
@@ -51,6 +54,7 @@ pub static LOAD: OpDef = OpDef {
 };
 
 pub static STORE: OpDef = OpDef {
+    summary: "writes an element",
     operands: &[Constraint::F64, NUMBERS],
     syntax: Some(&[Text(" "), Operand(0), Text(", "), ELEMENT]),
     ..access("affine.store")
@@ -142,6 +146,19 @@ impl Element {
     pub fn store(&self, builder: &mut Builder, value: Value) -> Op {
         let op = self.complete(builder, NewOp::new(&STORE).operands([value]));
         builder.insert(op)
+    }
+
+    /// Replaces a load or a store with one of this element.
+    pub fn redirect(&self, ir: &mut Ir, access: Op) {
+        let mut builder = Builder::before(ir, access);
+        if builder.is(access, &STORE) {
+            let number = builder.operand(access, 0);
+            self.store(&mut builder, number);
+            ir.erase(access);
+        } else {
+            let number = self.load(&mut builder);
+            ir.replace(access, number);
+        }
     }
 
     fn complete(&self, ir: &mut Ir, op: NewOp) -> NewOp {

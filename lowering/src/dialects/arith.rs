@@ -7,9 +7,11 @@ use ir_core::{
 
 use super::WITH_SHARED_TYPE;
 
-pub static DIALECT: Dialect = Dialect::partial("arith", &[&CONSTANT, &ADDF, &SUBF, &MULF, &NEGF]);
+pub static DIALECT: Dialect =
+    Dialect::partial("arith", &[&CONSTANT, &ADDF, &SUBF, &MULF, &DIVF, &MAXIMUMF, &NEGF]);
 
 pub static CONSTANT: OpDef = OpDef {
+    summary: "a number or an index",
     traits: Traits::PURE.union(Traits::CONSTANT),
     results: &[Constraint {
         description: "`f64` or `index`",
@@ -25,13 +27,33 @@ pub static CONSTANT: OpDef = OpDef {
     ..OpDef::named("arith.constant")
 };
 
-pub static ADDF: OpDef = on_floats("arith.addf", &[Constraint::F64; 2]);
-pub static SUBF: OpDef = on_floats("arith.subf", &[Constraint::F64; 2]);
-pub static MULF: OpDef = on_floats("arith.mulf", &[Constraint::F64; 2]);
-pub static NEGF: OpDef = on_floats("arith.negf", &[Constraint::F64]);
+pub static ADDF: OpDef = on_floats("arith.addf", "the sum", &[Constraint::F64; 2]);
+pub static SUBF: OpDef = on_floats("arith.subf", "the difference", &[Constraint::F64; 2]);
+pub static MULF: OpDef = on_floats("arith.mulf", "the product", &[Constraint::F64; 2]);
+pub static DIVF: OpDef = on_floats("arith.divf", "the quotient", &[Constraint::F64; 2]);
+pub static MAXIMUMF: OpDef =
+    on_floats("arith.maximumf", "the larger, or NaN if either is", &[Constraint::F64; 2]);
+pub static NEGF: OpDef = on_floats("arith.negf", "flips the sign", &[Constraint::F64]);
 
-const fn on_floats(name: &'static str, operands: &'static [Constraint]) -> OpDef {
+/// Marks the op that adds a term to a `sum`, `max` or `@`, whose terms may come in any order.
+pub const ANY_ORDER: &str = "toy.any_order";
+
+/// The number that changes nothing, for the ops that can combine terms in any order.
+pub fn identity(def: &OpDef) -> Option<f64> {
+    match def {
+        def if *def == ADDF => Some(0.0),
+        def if *def == MAXIMUMF => Some(f64::NEG_INFINITY),
+        _ => None,
+    }
+}
+
+pub(super) const fn on_floats(
+    name: &'static str,
+    summary: &'static str,
+    operands: &'static [Constraint],
+) -> OpDef {
     OpDef {
+        summary,
         traits: Traits::PURE,
         operands,
         results: &[Constraint::F64],

@@ -9,6 +9,7 @@ use ir_core::{
 pub static DIALECT: Dialect = Dialect::partial("func", &[&FUNC, &CALL, &RETURN]);
 
 pub static FUNC: OpDef = OpDef {
+    summary: "a function on buffers and numbers",
     traits: Traits::ISOLATED,
     properties: &[
         function::NAME,
@@ -25,6 +26,7 @@ pub static FUNC: OpDef = OpDef {
 };
 
 pub static CALL: OpDef = OpDef {
+    summary: "calls a function",
     more_operands: Some(Constraint::ANY),
     more_results: Some(Constraint::ANY),
     properties: &[function::CALLEE],
@@ -39,6 +41,7 @@ pub static CALL: OpDef = OpDef {
 };
 
 pub static RETURN: OpDef = OpDef {
+    summary: "ends a function",
     traits: Traits::TERMINATOR,
     more_operands: Some(Constraint::ANY),
     syntax: Some(function::RETURN_SYNTAX),
@@ -49,6 +52,19 @@ pub static RETURN: OpDef = OpDef {
 /// Calls a function that returns nothing. `callee` is a symbol reference.
 pub fn call(builder: &mut Builder, callee: Attribute, arguments: impl IntoIterator<Item = Value>) {
     builder.insert(NewOp::new(&CALL).property(function::CALLEE.name, callee).operands(arguments));
+}
+
+/// Marks an argument that is the only way to its memory.
+pub const UNALIASED: &str = "llvm.noalias";
+
+pub fn is_unaliased(ir: &Ir, argument: Value) -> bool {
+    let attributes = || {
+        let block = ir.defining_block(argument)?;
+        let index = ir.arguments(block).position(|each| each == argument)?;
+        let list = ir.property(ir.block_owner(block)?, function::ARGUMENT_ATTRIBUTES.name)?;
+        ir.as_array(list)?.get(index).copied()
+    };
+    attributes().is_some_and(|attributes| ir.entry(attributes, UNALIASED).is_some())
 }
 
 static CONVENTION: Convention =

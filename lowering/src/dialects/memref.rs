@@ -7,6 +7,7 @@ use ir_core::{
     Type, TypeData, Value, Verdict, function,
 };
 use itertools::Itertools;
+use smallvec::SmallVec;
 use toy_source::{Diagnostic, limits};
 
 pub static DIALECT: Dialect =
@@ -21,6 +22,7 @@ const ANY_BUFFER: Constraint = Constraint {
 };
 
 pub static ALLOC: OpDef = OpDef {
+    summary: "a new buffer",
     traits: Traits::ALLOCATES,
     results: &[ANY_BUFFER],
     properties: &[Property::implied("operandSegmentSizes", |_, _| "array<i32: 0, 0>".into())],
@@ -30,13 +32,14 @@ pub static ALLOC: OpDef = OpDef {
 };
 
 pub static DEALLOC: OpDef = OpDef {
+    summary: "frees a buffer",
     operands: &[ANY_BUFFER],
     syntax: Some(&[Text(" "), Operand(0), Attributes, Text(" : "), OperandType(0)]),
     ..OpDef::named("memref.dealloc")
 };
 
-/// Constant data.
 pub static GLOBAL: OpDef = OpDef {
+    summary: "constant data",
     properties: &[
         function::NAME,
         Property::string("sym_visibility").optional(),
@@ -50,6 +53,7 @@ pub static GLOBAL: OpDef = OpDef {
 };
 
 pub static GET_GLOBAL: OpDef = OpDef {
+    summary: "the buffer of a global",
     traits: Traits::PURE,
     results: &[NUMBERS],
     properties: &[Property::symbol("name")],
@@ -67,8 +71,8 @@ pub static GET_GLOBAL: OpDef = OpDef {
     ..OpDef::named("memref.get_global")
 };
 
-/// The same buffer with another shape.
 pub static REINTERPRET_CAST: OpDef = OpDef {
+    summary: "the same buffer with another shape",
     traits: Traits::PURE,
     operands: &[NUMBERS],
     results: &[NUMBERS],
@@ -96,8 +100,8 @@ pub static REINTERPRET_CAST: OpDef = OpDef {
     ..OpDef::named("memref.reinterpret_cast")
 };
 
-/// A buffer at some offset into a block of bytes.
 pub static VIEW: OpDef = OpDef {
+    summary: "a buffer at some offset into a block of bytes",
     traits: Traits::PURE,
     operands: &[BYTES, Constraint::INDEX],
     results: &[NUMBERS],
@@ -126,6 +130,34 @@ pub fn alloc(builder: &mut Builder, ty: Type) -> Value {
 
 pub fn dealloc(builder: &mut Builder, buffer: Value) {
     builder.insert(NewOp::new(&DEALLOC).operands([buffer]));
+}
+
+pub fn shape(ir: &Ir, buffer: Value) -> &[u64] {
+    ir.shape(ir.type_of(buffer)).unwrap_or_default()
+}
+
+/// The same elements in another shape.
+pub fn reshaped(builder: &mut Builder, buffer: Value, shape: &[u64]) -> Value {
+    match builder.memref_type(shape, Type::F64) {
+        ty if ty == builder.type_of(buffer) => buffer,
+        ty => builder.value(NewOp::new(&REINTERPRET_CAST).operands([buffer]).result(ty)),
+    }
+}
+
+pub fn is_allocation(ir: &Ir, buffer: Value) -> bool {
+    ir.defining_op(buffer).is_some_and(|op| ir.is(op, &ALLOC))
+}
+
+pub fn deallocs(ir: &Ir, buffer: Value) -> SmallVec<[Op; 1]> {
+    ir.users(buffer).filter(|&user| ir.is(user, &DEALLOC)).collect()
+}
+
+/// The buffer that this one is a view of, or else itself.
+pub fn root(ir: &Ir, buffer: Value) -> Value {
+    let source = |&view: &Value| {
+        ir.defining_op(view).filter(|&op| is_view(ir, op)).map(|op| ir.operand(op, 0))
+    };
+    std::iter::successors(Some(buffer), source).last().unwrap_or(buffer)
 }
 
 /// Whether the result of `op` is part of its first operand.

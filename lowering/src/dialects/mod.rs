@@ -4,6 +4,7 @@ pub mod affine;
 pub mod arith;
 pub mod func;
 pub mod llvm;
+pub mod math;
 pub mod memref;
 
 use ir_core::text::Piece::{Attributes, OperandsFrom, SharedType, Text};

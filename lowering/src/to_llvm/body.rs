@@ -1,124 +1,124 @@
 //! The rule for each op inside a function.
 
-use ir_core::{Block, Ir, NewOp, Op, OpDef, Shape, Subscript, Type, Value, ValueMap, Verdict};
+use ir_core::{Block, Ir, NewOp, Op, Shape, Subscript, Type, Value, ValueMap, Verdict};
 use smallvec::SmallVec;
 use toy_ir::dialect as toy;
 use toy_source::Diagnostic;
 
-use super::emitter::Emitter;
-use super::libc::Function;
-use super::print::print;
+use super::scheduled::Scheduled;
 use super::{TARGET, convert_type};
-use crate::cannot_lower;
 use crate::dialects::affine::{self, Element, For};
 use crate::dialects::{arith, func, llvm, memref};
+use crate::emit::{Emitter, Expr, Var, load};
+use crate::runtime::{self, memory};
+use crate::{cannot_lower, elementwise};
 
-/// The ops that only change their name.
-static ARITHMETIC: &[(&OpDef, &OpDef)] = &[
-    (&arith::ADDF, &llvm::FADD),
-    (&arith::SUBF, &llvm::FSUB),
-    (&arith::MULF, &llvm::FMUL),
-    (&arith::NEGF, &llvm::FNEG),
-];
-
-pub fn convert(
-    emitter: &mut Emitter,
-    values: &mut ValueMap,
-    block: Block,
-    returns_status: bool,
-) -> Verdict {
-    let mut cursor = emitter.builder.first_op(block);
+/// Leaves out the terminator, if it is a `func.return` or an `affine.yield`.
+pub fn convert(e: &mut Emitter, values: &mut ValueMap, block: Block) -> Verdict {
+    let mut cursor = e.builder.first_op(block);
     while let Some(op) = cursor {
-        cursor = emitter.builder.next_op(op);
-        emitter.builder.location = emitter.builder.location(op);
-        if returns_status && emitter.builder.is(op, &func::RETURN) {
-            let success = emitter.integer(0, Type::I32);
-            emitter.builder.insert(NewOp::new(&llvm::RETURN).operands([success]));
-        } else if let Some(value) = convert_op(emitter, values, op)? {
-            values.insert(emitter.builder.result(op), value);
+        cursor = e.builder.next_op(op);
+        e.builder.location = e.builder.location(op);
+        if let Some(Var(value)) = convert_op(e, values, op)? {
+            values.insert(e.builder.result(op), value);
         }
     }
     Ok(())
 }
 
+pub fn address(e: &mut Emitter, values: &ValueMap, element: &Element) -> Var {
+    let dimensions = element.subscripts.iter().zip(memref::shape(&e.builder, element.memref));
+    let index = dimensions.fold(Expr::from(0), |index, (&subscript, &extent)| match subscript {
+        Subscript::Variable(counter) => index * extent + Var(values.get(counter)),
+        Subscript::Constant(constant) => index * extent + constant,
+    });
+    e.eval(Var(values.get(element.memref)).at(index))
+}
+
 /// Returns what stands for the op's result, if it has one.
-fn convert_op(
-    emitter: &mut Emitter,
-    values: &mut ValueMap,
-    op: Op,
-) -> Result<Option<Value>, Diagnostic> {
-    let ir = &*emitter.builder;
-    let operands: SmallVec<[Value; 4]> =
-        ir.operands(op).map(|operand| values.get(operand)).collect();
+fn convert_op(e: &mut Emitter, values: &mut ValueMap, op: Op) -> Result<Option<Var>, Diagnostic> {
+    let ir = &*e.builder;
+    let operands: SmallVec<[Var; 4]> = ir.operands(op).map(|each| Var(values.get(each))).collect();
     let property = |name| ir.property(op, name).expect("a verified op has its properties");
-    Ok(match ir.def(op) {
-        def if let Some(&(_, same)) = ARITHMETIC.iter().find(|(arith, _)| *arith == def) => {
-            Some(emitter.arithmetic(same, &operands))
-        }
-        def if *def == arith::CONSTANT => Some(match ir.as_integer(property("value")) {
-            Some(index) => emitter.integer(index, Type::I64),
-            None => emitter.constant(property("value")),
-        }),
-        _ if let Some(For { range, counter, body }) = ir.view(op) => {
-            if !range.is_empty() {
-                emitter.counted_loop(range, |emitter, converted| {
-                    values.insert(counter, converted);
-                    convert(emitter, values, body, false)
-                })?;
-            }
-            None
-        }
-        def if *def == affine::YIELD => None,
-        def if let Some(element) = ir.view::<Element>(op) => {
-            let address = address(emitter, values, &element);
-            if *def == affine::LOAD {
-                return Ok(Some(emitter.load(address)));
-            }
-            emitter.builder.insert(NewOp::new(&llvm::STORE).operands([operands[0], address]));
-            None
-        }
-        def if *def == memref::ALLOC => {
-            Some(emitter.allocate(memref::byte_size(ir, ir.result_type(op)).unwrap_or_default()))
-        }
-        def if *def == memref::DEALLOC => {
-            emitter.call_libc(Function::Free, &operands);
-            None
-        }
-        def if *def == memref::GET_GLOBAL => Some(emitter.address_of(property("name"))),
-        def if *def == memref::REINTERPRET_CAST => Some(operands[0]),
-        def if *def == memref::VIEW => Some(emitter.offset(operands[0], Type::I8, operands[1])),
-        def if *def == toy::PRINT && memref::byte_size(ir, ir.operand_type(op, 0)).is_some() => {
-            let shape = shape_of(ir, ir.operand(op, 0));
-            print(emitter, operands[0], &shape);
-            None
-        }
+    let bytes = |buffer: Value| memref::byte_size(ir, ir.type_of(buffer)).unwrap_or_default();
+    match ir.def(op) {
         // `main` is the one function whose type changes.
         def if *def == func::CALL && ir.used_symbol(op) != Some(toy_ir::MAIN) => {
-            let call =
-                NewOp::new(&llvm::CALL).property("callee", property("callee")).operands(operands);
+            let call = NewOp::new(&llvm::CALL).property("callee", property("callee"));
             let result = ir.result_types(op).next();
-            let result = result.map(|ty| convert_type(&mut emitter.builder, op, ty)).transpose()?;
-            let call = emitter.builder.insert(call.results(result));
-            emitter.builder.results(call).next()
+            let result = result.map(|ty| convert_type(&mut e.builder, op, ty)).transpose()?;
+            return Ok(e.call(call, &operands, result));
         }
-        def if *def == func::RETURN => {
-            emitter.builder.insert(NewOp::new(&llvm::RETURN).operands(operands));
-            None
+        def if let Some(rule) = elementwise::for_numbers(def) => {
+            return Ok(Some(rule.emit(e, &operands)));
         }
+        def if *def == arith::CONSTANT => {
+            return Ok(Some(match ir.as_integer(property("value")) {
+                Some(index) => e.eval(index),
+                None => e.constant(property("value"), Type::F64),
+            }));
+        }
+        def if *def == affine::FOR => convert_loop(e, values, op)?,
+        def if *def == affine::YIELD || *def == func::RETURN => {}
+        def if let Some(element) = ir.view::<Element>(op) => {
+            let address = address(e, values, &element);
+            if *def == affine::LOAD {
+                return Ok(Some(e.eval(load(Type::F64, address))));
+            }
+            e.store(address, operands[0]);
+        }
+        def if *def == memref::ALLOC => return Ok(Some(memory::allocate(e, bytes(ir.result(op))))),
+        def if *def == memref::DEALLOC => match ir.defining_op(ir.operand(op, 0)) {
+            Some(source) if ir.is(source, &toy::LOAD) => {
+                runtime::load::release(e, operands[0], bytes(ir.result(source)));
+            }
+            _ => memory::free(e, operands[0]),
+        },
+        def if *def == memref::GET_GLOBAL => return Ok(Some(e.address_of(property("name")))),
+        def if *def == memref::REINTERPRET_CAST => return Ok(Some(operands[0])),
+        def if *def == memref::VIEW => return Ok(Some(e.eval(operands[0].at_byte(operands[1])))),
+        _ => return convert_input_or_output(e, op, &operands),
+    }
+    Ok(None)
+}
+
+fn convert_loop(e: &mut Emitter, values: &mut ValueMap, op: Op) -> Verdict {
+    if let Some(scheduled) = Scheduled::of(&e.builder, op) {
+        scheduled.emit(e, values);
+        return Ok(());
+    }
+    let Some(For { range, counter, body }) = e.builder.view(op) else { return Ok(()) };
+    let mut verdict = Ok(());
+    if !range.is_empty() {
+        e.for_each(range, 1, |e, Var(converted)| {
+            values.insert(counter, converted);
+            verdict = convert(e, values, body);
+        });
+    }
+    verdict
+}
+
+fn convert_input_or_output(
+    e: &mut Emitter,
+    op: Op,
+    operands: &[Var],
+) -> Result<Option<Var>, Diagnostic> {
+    let ir = &*e.builder;
+    let (shape, path) = (buffer_shape(ir, op), toy::path(ir, op).to_owned());
+    match (ir.def(op), shape) {
+        (def, Some(shape)) if *def == toy::LOAD => {
+            return Ok(Some(runtime::load::load_file(e, &shape, &path)));
+        }
+        (def, Some(shape)) if *def == toy::SAVE => {
+            runtime::save::save(e, operands[0], &shape, &path)
+        }
+        (def, Some(shape)) if *def == toy::PRINT => runtime::print::print(e, operands[0], &shape),
         _ => return Err(cannot_lower(ir, op, TARGET)),
-    })
+    }
+    Ok(None)
 }
 
-fn address(emitter: &mut Emitter, values: &ValueMap, element: &Element) -> Value {
-    let shape = shape_of(&emitter.builder, element.memref);
-    let convert = |subscript: &Subscript<Value>| match *subscript {
-        Subscript::Variable(counter) => values.get(counter),
-        Subscript::Constant(constant) => emitter.integer(constant, Type::I64),
-    };
-    let subscripts: SmallVec<[Value; 4]> = element.subscripts.iter().map(convert).collect();
-    emitter.element_address(values.get(element.memref), &shape, &subscripts)
-}
-
-fn shape_of(ir: &Ir, memref: Value) -> Shape {
-    ir.shape(ir.type_of(memref)).unwrap_or_default().into()
+fn buffer_shape(ir: &Ir, op: Op) -> Option<Shape> {
+    let ty = ir.operand_types(op).chain(ir.result_types(op)).next()?;
+    memref::byte_size(ir, ty).and(ir.shape(ty)).map(Shape::from)
 }

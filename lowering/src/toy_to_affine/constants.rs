@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use toy_ir::dialect::Constant;
 
 use super::Lowering;
-use super::loops::Formula;
+use super::formulas::Formula;
 use crate::dialects::affine::Element;
 use crate::dialects::{arith, memref};
 use crate::symbol_names::SymbolNames;

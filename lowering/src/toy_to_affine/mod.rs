@@ -3,20 +3,24 @@
 //! The result is laid out as in the tutorial: constants, allocations, loops, deallocations.
 
 mod constants;
-mod loops;
+mod formulas;
+mod shared_loops;
 
 use ir_core::builtin::Module;
 use ir_core::function::insert_function;
 use ir_core::passes::Pass;
-use ir_core::{Block, Builder, Ir, NewOp, Op, OpDef, Place, Shape, Type, Value, ValueMap, Verdict};
+use ir_core::{
+    Block, Builder, Ir, NewOp, Op, Place, Shape, Traits, Type, Value, ValueMap, Verdict,
+};
 use smallvec::SmallVec;
 use toy_ir::dialect as toy;
 use toy_source::Problems;
 
 use self::constants::Constants;
-use self::loops::{Formula, SharedLoops};
+use self::formulas::Formula;
+use self::shared_loops::SharedLoops;
 use crate::cannot_lower;
-use crate::dialects::{arith, func, memref};
+use crate::dialects::{func, memref};
 
 pub static TOY_TO_AFFINE: Pass = Pass::new(
     "toy-to-affine",
@@ -24,15 +28,6 @@ pub static TOY_TO_AFFINE: Pass = Pass::new(
     "gives each tensor a buffer, and each op a loop nest",
     run,
 );
-
-/// The ops that compute a new tensor, and how they get each element.
-static FORMULAS: &[(&OpDef, Formula)] = &[
-    (&toy::ADD, Formula::Elementwise(&arith::ADDF)),
-    (&toy::SUB, Formula::Elementwise(&arith::SUBF)),
-    (&toy::MUL, Formula::Elementwise(&arith::MULF)),
-    (&toy::NEG, Formula::Elementwise(&arith::NEGF)),
-    (&toy::TRANSPOSE, Formula::Reversed),
-];
 
 const TARGET: &str = "loops";
 
@@ -54,11 +49,16 @@ fn run(module: &mut Module) -> Result<(), Problems> {
 }
 
 fn refuse_tensors(ir: &Ir, op: Op) -> Verdict {
-    let prints_buffer = ir.is(op, &toy::PRINT) && !toy::is_tensor(ir, ir.operand_type(op, 0));
-    if ir.name(op).starts_with("toy.") && !prints_buffer {
+    let mut types = ir.operand_types(op).chain(ir.result_types(op));
+    let outlives_lowering = is_input_or_output(ir, op) && !types.any(|ty| toy::is_tensor(ir, ty));
+    if ir.name(op).starts_with("toy.") && !outlives_lowering {
         return Err(cannot_lower(ir, op, TARGET).help("toy ops belong inside a `toy.func`"));
     }
     Ok(())
+}
+
+fn is_input_or_output(ir: &Ir, op: Op) -> bool {
+    ir.has_any(op, Traits::READS | Traits::OUTPUTS)
 }
 
 struct Lowering<'ir> {
@@ -102,17 +102,25 @@ impl<'ir> Lowering<'ir> {
         let shape =
             Shape::from(ir.result_types(op).find_map(|ty| ir.shape(ty)).unwrap_or_default());
         let result = match ir.def(op) {
-            def if let Some(&(_, formula)) = FORMULAS.iter().find(|(toy, _)| *toy == def) => {
-                self.compute(formula, inputs, &shape)
-            }
+            _ if let Some(formula) = Formula::of(ir, op) => self.compute(formula, inputs, &shape),
             def if *def == toy::CAST || *def == toy::RESHAPE => self.reshape(inputs[0], &shape),
             def if *def == toy::CONSTANT => {
                 self.store_if_small(op);
                 return Ok(());
             }
-            def if *def == toy::PRINT => {
-                self.builder.insert(NewOp::new(def).operands(inputs.iter().copied()));
-                return Ok(());
+            def if is_input_or_output(ir, op) => {
+                let mut lowered = NewOp::new(def).operands(inputs.iter().copied());
+                if let Some(path) = ir.property(op, toy::PATH.name) {
+                    lowered = lowered.property(toy::PATH.name, path);
+                }
+                if def.results.is_empty() {
+                    self.builder.insert(lowered);
+                    return Ok(());
+                }
+                let ty = self.builder.memref_type(&shape, Type::F64);
+                let loaded = self.builder.value(lowered.result(ty));
+                self.allocations.push(loaded);
+                loaded
             }
             def if *def == toy::RETURN => {
                 self.allocations
@@ -129,11 +137,8 @@ impl<'ir> Lowering<'ir> {
 
     /// The elements stay where they are, unless one has to fill a larger shape.
     fn reshape(&mut self, input: Value, shape: &[u64]) -> Value {
-        let (from, to) = (self.builder.type_of(input), self.builder.memref_type(shape, Type::F64));
-        if from == to {
-            input
-        } else if self.builder.element_count(from) == self.builder.element_count(to) {
-            self.builder.value(NewOp::new(&memref::REINTERPRET_CAST).operands([input]).result(to))
+        if self.builder.element_count(self.builder.type_of(input)) == Some(shape.iter().product()) {
+            memref::reshaped(&mut self.builder, input, shape)
         } else {
             self.compute(Formula::OnlyElement, &[input], shape)
         }

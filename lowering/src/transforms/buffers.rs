@@ -1,16 +1,17 @@
 //! Which memory each op may touch.
 
+use indexmap::IndexMap;
 use ir_core::builtin::Module;
-use ir_core::{EntitySet, Ir, Op, PackedOption, SecondaryMap, Traits, Value};
-
-use rustc_hash::FxHashSet;
+use ir_core::{Block, EntitySet, Ir, Op, PackedOption, SecondaryMap, Traits, Value};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use toy_ir::dialect as toy;
 
 use crate::dialects::{affine, func, memref};
 
 /// Two different buffers never overlap.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Buffer {
-    /// An allocation, with its views, every use of which is in sight.
+    /// An allocation or a loaded file, with its views, every use of which is in sight.
     Local(Value),
     /// All other memory: globals, arguments, and allocations that escape.
     Outside,
@@ -20,6 +21,15 @@ pub enum Buffer {
 pub enum Effect {
     Read,
     Write,
+}
+
+/// From the first op that uses a buffer to the last, not counting its `dealloc`.
+pub struct Lifetime {
+    /// Positions in the function.
+    pub first: usize,
+    pub last: usize,
+    pub first_user: Op,
+    pub last_user: Op,
 }
 
 pub struct Buffers {
@@ -35,7 +45,7 @@ impl Buffers {
             module.ops_of(&func::FUNC).into_iter().filter(|&function| is_leaf(ir, function));
         let leaves = leaves.filter_map(|function| ir.symbol_name(function)).collect();
         for op in ir.walk(module.op) {
-            if ir.is(op, &memref::ALLOC) {
+            if ir.is(op, &memref::ALLOC) || ir.is(op, &toy::LOAD) {
                 buffers.allocations[ir.result(op)] = ir.result(op).into();
             } else if memref::is_view(ir, op) {
                 buffers.allocations[ir.result(op)] = buffers.allocations[ir.operand(op, 0)];
@@ -51,6 +61,26 @@ impl Buffers {
     pub fn buffer(&self, memref: Value) -> Buffer {
         let allocation = self.allocations[memref].expand();
         allocation.filter(|&a| !self.escaped.contains(a)).map_or(Buffer::Outside, Buffer::Local)
+    }
+
+    /// Of the local buffers that `body` itself defines, in order of first use.
+    pub fn lifetimes(&self, ir: &Ir, body: Block) -> IndexMap<Value, Lifetime, FxBuildHasher> {
+        let mut lifetimes = IndexMap::default();
+        for (position, op) in
+            ir.ops(body).enumerate().filter(|&(_, op)| !ir.is(op, &memref::DEALLOC))
+        {
+            for operand in ir.walk(op).flat_map(|inner| ir.operands(inner)) {
+                if let Buffer::Local(buffer) = self.buffer(operand)
+                    && ir.defining_block(buffer) == Some(body)
+                {
+                    let new =
+                        Lifetime { first: position, last: position, first_user: op, last_user: op };
+                    let lifetime = lifetimes.entry(buffer).or_insert(new);
+                    (lifetime.last, lifetime.last_user) = (position, op);
+                }
+            }
+        }
+        lifetimes
     }
 
     /// Calls `visit` for what `root` and the ops inside it do to memory.

@@ -93,7 +93,7 @@ impl Extractor {
         ir.make_private(function);
         Temperature::Cold.mark(ir, function);
 
-        let unaliased = ir.dictionary(vec![("llvm.noalias".into(), Attribute::UNIT)]);
+        let unaliased = ir.dictionary(vec![(func::UNALIASED.into(), Attribute::UNIT)]);
         let dictionary = |mark: &Mark| match mark {
             Mark::Argument { is_unaliased: true, .. } => Some(unaliased),
             Mark::Argument { .. } => Some(Attribute::EMPTY_DICTIONARY),

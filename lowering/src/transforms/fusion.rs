@@ -4,19 +4,16 @@
 //! of the other reads just that. The store stays: scalar replacement forwards it, and removes it
 //! if nothing else reads the buffer.
 
-use std::ops::Range;
-
 use ir_core::builtin::Module;
 use ir_core::passes::Pass;
-use ir_core::{Block, Ir, Op, Place, Traits, Value};
+use ir_core::{Ir, Place, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use toy_source::Problems;
 
 use super::buffers::{Buffer, Buffers, Effect};
-use super::straight_line_functions;
-use crate::dialects::affine::{self, Element, For};
+use super::{MOST_COST_OF_A_NEST, straight_line_functions};
+use crate::nest::Nest;
 
 pub static FUSE_LOOPS: Pass = Pass::new(
     "affine-loop-fusion",
@@ -25,8 +22,8 @@ pub static FUSE_LOOPS: Pass = Pass::new(
     run,
 );
 
-/// Bounds the cost of each step, and of optimizing the result.
-const MOST_OPS_IN_A_NEST: usize = 256;
+/// Bounds the time of each step.
+const MOST_ACCESSES_IN_A_NEST: usize = 1024;
 
 fn run(module: &mut Module) -> Result<(), Problems> {
     let buffers = Buffers::of(module);
@@ -34,8 +31,8 @@ fn run(module: &mut Module) -> Result<(), Problems> {
         let ir = &mut module.ir;
         let mut sweep = Sweep::default();
         for (position, op) in ir.ops(body).enumerate().collect_vec() {
-            match Nest::of(ir, &buffers, op) {
-                Some(nest) => sweep.visit_nest(ir, position, nest),
+            match ir.view(op) {
+                Some(nest) => sweep.visit_nest(ir, &buffers, position, nest),
                 None => {
                     buffers.effects(ir, op, |buffer, effect| sweep.note(position, buffer, effect))
                 }
@@ -45,16 +42,12 @@ fn run(module: &mut Module) -> Result<(), Problems> {
     Ok(())
 }
 
-/// Perfectly nested loops whose iterations are independent.
-struct Nest {
-    outermost: Op,
-    ranges: SmallVec<[Range<i64>; 2]>,
-    counters: SmallVec<[Value; 4]>,
-    body: Block,
-    size: usize,
+/// A nest, with those that it has absorbed.
+struct Fused {
+    nest: Nest,
+    cost: u64,
+    accesses: usize,
     uses: FxHashMap<Buffer, Use>,
-    /// The local buffers that it loads from, in order.
-    inputs: Vec<Buffer>,
 }
 
 #[derive(Clone, Copy)]
@@ -67,14 +60,17 @@ struct Use {
 #[derive(Default)]
 struct Sweep {
     /// By position in the function.
-    nests: FxHashMap<usize, Nest>,
+    nests: FxHashMap<usize, Fused>,
     last_write: FxHashMap<Buffer, usize>,
     last_use: FxHashMap<Buffer, usize>,
 }
 
 impl Sweep {
-    fn visit_nest(&mut self, ir: &mut Ir, position: usize, mut consumer: Nest) {
-        for input in std::mem::take(&mut consumer.inputs) {
+    fn visit_nest(&mut self, ir: &mut Ir, buffers: &Buffers, position: usize, nest: Nest) {
+        let loads = nest.accesses.iter().filter(|access| !access.is_store);
+        let inputs = loads.map(|load| buffers.buffer(load.element.memref)).collect_vec();
+        let mut consumer = Fused::of(buffers, nest);
+        for input in inputs.into_iter().filter(|&input| input != Buffer::Outside) {
             if let Some(&written_at) = self.last_write.get(&input)
                 && self.can_fuse(written_at, &consumer)
                 && let Some(producer) = self.nests.remove(&written_at)
@@ -95,7 +91,7 @@ impl Sweep {
         }
     }
 
-    fn can_fuse(&self, position: usize, consumer: &Nest) -> bool {
+    fn can_fuse(&self, position: usize, consumer: &Fused) -> bool {
         let Some(producer) = self.nests.get(&position) else { return false };
         let allows = |(buffer, produced): (&Buffer, &Use)| {
             let conflicts = match produced.effect {
@@ -107,60 +103,47 @@ impl Sweep {
                 consumer.uses.get(buffer).is_none_or(|&c| produced.and(c).is_independent());
             can_move_down && can_interleave
         };
-        producer.ranges == consumer.ranges
-            && producer.size + consumer.size <= MOST_OPS_IN_A_NEST
+        let [ranges, others] =
+            [producer, consumer].map(|each| each.nest.loops.iter().map(|each| &each.range));
+        ranges.eq(others)
+            && producer.cost + consumer.cost <= MOST_COST_OF_A_NEST
+            && producer.accesses + consumer.accesses <= MOST_ACCESSES_IN_A_NEST
             && producer.uses.iter().all(allows)
     }
 }
 
-impl Nest {
-    fn of(ir: &Ir, buffers: &Buffers, outermost: Op) -> Option<Nest> {
-        let loops: SmallVec<[For; 2]> = std::iter::successors(ir.view(outermost), |outer: &For| {
-            let (inner, _yield) = ir.ops(outer.body).collect_tuple()?;
-            ir.view(inner)
-        })
-        .collect();
-        let body = loops.last()?.body;
-        let mut nest = Nest {
-            outermost,
-            ranges: loops.iter().map(|each| each.range.clone()).collect(),
-            counters: loops.iter().map(|each| each.counter).collect(),
-            body,
-            size: ir.ops(body).count(),
-            uses: FxHashMap::default(),
-            inputs: Vec::new(),
-        };
-        for op in ir.ops(body).filter(|&op| !ir.has_any(op, Traits::PURE | Traits::TERMINATOR)) {
-            let element: Element = ir.view(op)?;
-            let is_own = element == Element::at(element.memref, nest.counters.iter().copied());
-            let effect = if ir.is(op, &affine::STORE) { Effect::Write } else { Effect::Read };
-            let buffer = buffers.buffer(element.memref);
-            nest.add_use(buffer, Use { effect, own_element_of: is_own.then_some(element.memref) });
-            nest.inputs
-                .extend((effect == Effect::Read && buffer != Buffer::Outside).then_some(buffer));
+impl Fused {
+    fn of(buffers: &Buffers, nest: Nest) -> Fused {
+        let mut uses = FxHashMap::default();
+        for access in &nest.accesses {
+            let memref = access.element.memref;
+            let effect = if access.is_store { Effect::Write } else { Effect::Read };
+            let own_element_of = nest.is_own(&access.element).then_some(memref);
+            Use { effect, own_element_of }.add_to(&mut uses, buffers.buffer(memref));
         }
-        nest.uses.values().all(|used| used.is_independent()).then_some(nest)
-    }
-
-    fn add_use(&mut self, buffer: Buffer, new: Use) {
-        self.uses.entry(buffer).and_modify(|old| *old = old.and(new)).or_insert(new);
+        Fused { cost: nest.cost, accesses: nest.accesses.len(), nest, uses }
     }
 
     /// Puts the producer's body at the start of this one's.
-    fn absorb(&mut self, ir: &mut Ir, producer: Nest) {
-        while let Some(op) = ir.last_op(producer.body).and_then(|end| ir.previous_op(end)) {
-            ir.move_op(op, Place::Start(self.body));
+    fn absorb(&mut self, ir: &mut Ir, producer: Fused) {
+        while let Some(op) = ir.last_op(producer.nest.body).and_then(|end| ir.previous_op(end)) {
+            ir.move_op(op, Place::Start(self.nest.body));
         }
-        for (&old, &new) in producer.counters.iter().zip(&self.counters) {
-            ir.replace_uses(old, new);
+        for (old, new) in producer.nest.loops.iter().zip(&self.nest.loops) {
+            ir.replace_uses(old.counter, new.counter);
         }
-        ir.erase(producer.outermost);
-        self.size += producer.size;
-        producer.uses.into_iter().for_each(|(buffer, used)| self.add_use(buffer, used));
+        ir.erase(producer.nest.outermost());
+        self.cost += producer.cost;
+        self.accesses += producer.accesses;
+        producer.uses.into_iter().for_each(|(buffer, used)| used.add_to(&mut self.uses, buffer));
     }
 }
 
 impl Use {
+    fn add_to(self, uses: &mut FxHashMap<Buffer, Use>, buffer: Buffer) {
+        uses.entry(buffer).and_modify(|old| *old = old.and(self)).or_insert(self);
+    }
+
     fn and(self, other: Use) -> Use {
         let effect = if self.effect == other.effect { self.effect } else { Effect::Write };
         Use {

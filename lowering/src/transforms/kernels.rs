@@ -7,6 +7,7 @@ use ir_core::builtin::Module;
 use ir_core::passes::Pass;
 use ir_core::{Block, Ir, Op, Traits, Value};
 use rustc_hash::FxHashMap;
+use toy_ir::dialect as toy;
 use toy_source::Problems;
 
 use super::buffers::{Buffer, Buffers};
@@ -14,6 +15,7 @@ use super::extract::Extractor;
 use super::straight_line_functions;
 use crate::dialects::affine;
 use crate::dialects::func::{self, Temperature};
+use crate::elementwise;
 use crate::symbol_names::SymbolNames;
 
 pub static OUTLINE_KERNELS: Pass = Pass::new(
@@ -72,7 +74,7 @@ fn hot_kernels(module: &Module) -> Vec<Op> {
 }
 
 fn is_kernel(ir: &Ir, op: Op) -> bool {
-    ir.is(op, &affine::FOR) || ir.has(op, Traits::OUTPUTS)
+    ir.is(op, &affine::FOR) || ir.is(op, &toy::PRINT)
 }
 
 fn is_small(ir: &Ir, body: Block) -> bool {
@@ -80,12 +82,14 @@ fn is_small(ir: &Ir, body: Block) -> bool {
     kernels.nth(MOST_KERNELS_IN_PLACE).is_none() && work_of_block(ir, body) <= MOST_WORK_IN_PLACE
 }
 
-/// How many ops run when `op` does.
+/// How long `op` runs, in additions.
 fn work(ir: &Ir, op: Op) -> u64 {
     if let Some(each) = ir.view::<affine::For>(op) {
         each.trips().saturating_mul(work_of_block(ir, each.body))
     } else if ir.has(op, Traits::OUTPUTS) {
         ir.element_count(ir.operand_type(op, 0)).unwrap_or(u64::MAX)
+    } else if let Some(rule) = elementwise::for_numbers(ir.def(op)) {
+        rule.cost
     } else {
         u64::from(!ir.has_any(op, Traits::TERMINATOR | Traits::CONSTANT))
     }

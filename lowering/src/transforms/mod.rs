@@ -1,34 +1,75 @@
 //! Passes over loops and buffers.
 //!
-//! Fusion and scalar replacement make the code faster, and run under `-opt`. The other three
-//! always run, and make a large program cheap to compile and to hold in memory. They leave a
-//! program of the tutorial's size as it is.
+//! Those that keep numbers out of memory run under `-opt`: fusion, scalar replacement, recomputing
+//! and updating in place. The other three always run, and make a large program cheap to compile and
+//! to hold in memory. They leave a program of the tutorial's size as it is.
 
 mod arena;
 mod buffers;
 pub(crate) mod extract;
 mod fusion;
+mod in_place;
 mod kernels;
 mod plan_buffers;
+mod recompute;
 mod scalar_replacement;
 mod split;
 
 pub use fusion::FUSE_LOOPS;
+pub use in_place::UPDATE_IN_PLACE;
 use ir_core::builtin::{Module, UNREGISTERED};
-use ir_core::{Block, Op};
+use ir_core::{Block, Ir, Op};
 pub use kernels::OUTLINE_KERNELS;
 pub use plan_buffers::PLAN_BUFFERS;
+pub use recompute::RECOMPUTE;
 pub use scalar_replacement::REPLACE_SCALARS;
 pub use split::SPLIT_FUNCTIONS;
+use toy_source::Problems;
 
+use self::buffers::Buffers;
 use crate::dialects::func;
+use crate::nest::Nest;
 
-/// The functions that these passes understand: one block, with no unknown op anywhere.
+/// Bounds the time to compile a kernel. It is in additions, as [`Nest::cost`] is.
+const MOST_COST_OF_A_NEST: u64 = 256;
+
+/// The buffers of a shorter nest stay in the first cache.
+const LEAST_LARGE_NEST: u64 = 4096;
+
+/// `transform` gets a function's body, and its large nests with their positions in it.
+fn for_functions_with_large_nests(
+    module: &mut Module,
+    transform: fn(&mut Ir, &Buffers, Block, Vec<(usize, Nest)>),
+) -> Result<(), Problems> {
+    let mut buffers = None;
+    for body in module
+        .ops_of(&func::FUNC)
+        .into_iter()
+        .filter_map(|op| module.ir.body(op))
+        .collect::<Vec<_>>()
+    {
+        let ir = &module.ir;
+        let large = |op| ir.view(op).filter(|nest: &Nest| nest.trips() >= LEAST_LARGE_NEST);
+        let nests: Vec<_> =
+            ir.ops(body).enumerate().filter_map(|(at, op)| Some((at, large(op)?))).collect();
+        if !nests.is_empty()
+            && ir.block_owner(body).is_some_and(|function| is_straight_line(ir, function))
+        {
+            let buffers = buffers.get_or_insert_with(|| Buffers::of(module));
+            transform(&mut module.ir, buffers, body, nests);
+        }
+    }
+    Ok(())
+}
+
 fn straight_line_functions(module: &Module) -> Vec<(Op, Block)> {
     let ir = &module.ir;
-    let body = |function| match *ir.blocks(ir.regions(function)[0]) {
-        [body] if ir.walk(function).all(|op| !ir.is(op, &UNREGISTERED)) => Some((function, body)),
-        _ => None,
-    };
-    module.ops_of(&func::FUNC).into_iter().filter_map(body).collect()
+    let functions = module.ops_of(&func::FUNC).into_iter().filter(|&op| is_straight_line(ir, op));
+    functions.filter_map(|function| Some((function, ir.body(function)?))).collect()
+}
+
+/// Whether these passes understand a function: one block, with no unknown op anywhere.
+fn is_straight_line(ir: &Ir, function: Op) -> bool {
+    ir.blocks(ir.regions(function)[0]).len() == 1
+        && ir.walk(function).all(|op| !ir.is(op, &UNREGISTERED))
 }

@@ -1,41 +1,35 @@
 //! LLVM IR as a dialect. It differs from the real thing in having block arguments, not phis.
 
-mod instructions;
+mod arithmetic;
+mod branches;
+mod memory;
 mod symbols;
 mod types;
+mod vectors;
 
-pub use instructions::*;
+pub use arithmetic::*;
+pub use branches::*;
 use ir_core::Dialect;
+pub use memory::*;
 pub use symbols::*;
-pub use types::{array_length, array_type, function_type, is_pointer, pointer_type};
+pub use types::{
+    array_length, array_type, bits, function_type, is_pointer, lane_type, lanes, pointer_type,
+    with_lanes_of,
+};
+pub use vectors::*;
 
+#[rustfmt::skip]
 pub static DIALECT: Dialect = Dialect {
-    name: "llvm",
-    ops: &[
-        &FUNC,
-        &CALL,
-        &RETURN,
-        &GLOBAL,
-        &ADDRESS_OF,
-        &CONSTANT,
-        &ZERO,
-        &ADD,
-        &MUL,
-        &FADD,
-        &FSUB,
-        &FMUL,
-        &FNEG,
-        &ICMP,
-        &FCMP,
-        &SELECT,
-        &GET_ELEMENT_PTR,
-        &LOAD,
-        &STORE,
-        &BR,
-        &COND_BR,
-        &UNREACHABLE,
-    ],
     types: &[&types::POINTER_TYPE, &types::ARRAY_TYPE, &types::FUNCTION_TYPE],
     attributes: &[&symbols::LINKAGE],
-    partial: true,
+    ..Dialect::partial("llvm", &[
+        &FUNC, &CALL, &RETURN, &GLOBAL, &ADDRESS_OF,
+        &CONSTANT, &ZERO, &ICMP, &FCMP, &SELECT,
+        &ADD, &SUB, &MUL, &UDIV, &UREM, &AND, &OR, &SHL, &LSHR, &ASHR,
+        &FADD, &FSUB, &FMUL, &FDIV, &FNEG,
+        &TRUNC, &ZEXT, &SITOFP, &UITOFP, &FPTOSI, &FPEXT, &PTRTOINT, &BITCAST,
+        &INSERT_ELEMENT, &SHUFFLE_VECTOR,
+        &GET_ELEMENT_PTR, &LOAD, &STORE, &ALLOCA, &ATOMIC_ADD,
+        &BR, &COND_BR, &UNREACHABLE,
+    ])
 };

@@ -11,10 +11,11 @@ use ir_core::{
 };
 use toy_source::Diagnostic;
 
-use super::instructions::NO_FAST_MATH;
-use super::types::{self, POINTER, SCALAR};
+use super::arithmetic::NO_FAST_MATH;
+use super::types::{self, POINTER, VALUE};
 
 pub static FUNC: OpDef = OpDef {
+    summary: "a function, or a declaration of one",
     traits: Traits::ISOLATED,
     properties: &[
         function::NAME,
@@ -36,8 +37,9 @@ pub static FUNC: OpDef = OpDef {
 };
 
 pub static CALL: OpDef = OpDef {
-    more_operands: Some(SCALAR),
-    more_results: Some(SCALAR),
+    summary: "calls a function",
+    more_operands: Some(VALUE),
+    more_results: Some(VALUE),
     properties: &[
         function::CALLEE,
         Property::ty("var_callee_type").optional(),
@@ -70,6 +72,7 @@ pub static CALL: OpDef = OpDef {
 };
 
 pub static RETURN: OpDef = OpDef {
+    summary: "ends a function",
     traits: Traits::TERMINATOR,
     more_operands: Some(Constraint::ANY),
     syntax: Some(function::RETURN_SYNTAX),
@@ -77,14 +80,14 @@ pub static RETURN: OpDef = OpDef {
     ..OpDef::named("llvm.return")
 };
 
-/// Constant data: a string, or an array of f64.
 pub static GLOBAL: OpDef = OpDef {
+    summary: "a constant string or array of f64, or a declaration of a pointer that libc has",
     properties: &[
         function::NAME,
         LINKAGE_PROPERTY,
-        Property::flag("constant"),
+        Property::flag("constant").optional(),
         Property::ty("global_type"),
-        Property::any("value"),
+        Property::any("value").optional(),
         Property::new("addr_space", "0", |data| {
             matches!(data, AttributeData::Integer { value: 0, .. })
         })
@@ -99,6 +102,7 @@ pub static GLOBAL: OpDef = OpDef {
 };
 
 pub static ADDRESS_OF: OpDef = OpDef {
+    summary: "the address of a global or a function",
     traits: Traits::PURE,
     results: &[POINTER],
     properties: &[Property::symbol("global_name")],
@@ -139,21 +143,23 @@ pub fn signature(ir: &Ir, function: Op) -> Option<Signature> {
     types::signature_of_type(ir, ty)
 }
 
+/// Without a value, it is defined elsewhere.
 pub fn insert_global(
     builder: &mut Builder,
     name: &str,
     linkage: &'static str,
     ty: Type,
-    value: Attribute,
+    value: Option<Attribute>,
 ) {
-    let global = NewOp::new(&GLOBAL)
+    let mut global = NewOp::new(&GLOBAL)
         .property("sym_name", builder.string_attribute(name))
         .property("linkage", linkage_attribute(builder, linkage))
-        .property("constant", Attribute::UNIT)
         .property("global_type", builder.type_attribute(ty))
-        .property("value", value)
         .property("addr_space", builder.integer_attribute(0, Type::I32))
         .region(builder.new_region());
+    if let Some(value) = value {
+        global = global.property("constant", Attribute::UNIT).property("value", value);
+    }
     builder.insert(global);
 }
 
@@ -181,11 +187,17 @@ fn verify_global(ir: &Ir, op: Op) -> Verdict {
         Some(AttributeData::Dense { ty, .. }) => {
             length(Type::F64).is_some_and(|n| ir.shape(*ty) == Some(&[n]))
         }
-        _ => false,
+        Some(_) => false,
+        None => {
+            linkage(ir, op) == "external"
+                && ir.type_property(op, "global_type").is_some_and(|ty| types::is_pointer(ir, ty))
+        }
     };
-    match fits && ir.body(op).is_none() {
+    let is_constant_if_defined =
+        ir.property(op, "constant").is_some() == ir.property(op, "value").is_some();
+    match fits && is_constant_if_defined && ir.body(op).is_none() {
         true => Ok(()),
-        false => Err(ir.error(op, "a global must be a string or a flat array of f64 of its type")),
+        false => Err(ir.error(op, "a global must be a constant string or flat array of f64 of its type, or an external pointer")),
     }
 }
 
@@ -215,15 +227,17 @@ fn print_function(printer: &mut Printer, op: Op) {
 
 fn parse_global(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
     parse_linkage(parser, draft);
-    parser.expect("constant")?;
-    draft.set("constant", Attribute::UNIT);
+    let is_constant = parser.eat("constant");
     draft.set("sym_name", parser.symbol_definition()?);
     parser.expect("(")?;
-    let value = parser.attribute()?;
-    draft.set("value", value);
+    let value = is_constant.then(|| parser.attribute()).transpose()?;
+    if let Some(value) = value {
+        draft.set("constant", Attribute::UNIT);
+        draft.set("value", value);
+    }
     parser.expect(")")?;
     parser.attributes(draft)?;
-    let ty = match parser.ir.as_text(value).map(str::len) {
+    let ty = match value.and_then(|value| parser.ir.as_text(value)).map(str::len) {
         Some(length) if !parser.at(":") => types::array_type(parser.ir, length as u64, Type::I8),
         _ => parser.expect(":").and_then(|()| parser.ty())?,
     };
@@ -234,14 +248,16 @@ fn parse_global(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
 
 fn print_global(printer: &mut Printer, op: Op) {
     let ir = printer.ir;
-    let (Some(value), Some(ty)) = (ir.property(op, "value"), ir.type_property(op, "global_type"))
-    else {
-        return;
-    };
-    printer.text(" ").text(linkage(ir, op)).text(" constant ");
-    printer.symbol(ir.symbol_name(op).unwrap_or_default()).text("(").attribute(value).text(")");
-    printer.attributes(op, " ");
-    if ir.as_text(value).is_none() {
+    let value = ir.property(op, "value");
+    printer.text(" ").text(linkage(ir, op)).text(if value.is_some() { " constant " } else { " " });
+    printer.symbol(ir.symbol_name(op).unwrap_or_default()).text("(");
+    printer
+        .list(value, |printer, value| _ = printer.attribute(value))
+        .text(")")
+        .attributes(op, " ");
+    if let Some(ty) = ir.type_property(op, "global_type")
+        && value.is_none_or(|value| ir.as_text(value).is_none())
+    {
         printer.text(" : ").ty(ty);
     }
 }

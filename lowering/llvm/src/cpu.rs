@@ -1,0 +1,96 @@
+//! The processors that code can be generated for.
+
+use inkwell::OptimizationLevel;
+use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine};
+use ir_core::builtin::Processor;
+
+pub const NATIVE: &str = "native";
+
+/// LLVM aborts on a name that it does not know, and cannot be asked for those that it does.
+#[rustfmt::skip]
+const FAMILIES: &[(Processor, &[&str])] = if cfg!(target_arch = "x86_64") {
+    &[
+        (SSE, &["x86-64", "x86-64-v2", "core2", "nehalem", "westmere", "silvermont", "goldmont", "tremont"]),
+        (AVX, &[
+            "x86-64-v3", "sandybridge", "ivybridge", "haswell", "core-avx2", "broadwell", "skylake",
+            "alderlake", "raptorlake", "meteorlake", "arrowlake", "lunarlake", "sierraforest",
+            "znver1", "znver2", "znver3",
+        ]),
+        (AVX_512, &[
+            "x86-64-v4", "skylake-avx512", "cascadelake", "icelake-client", "icelake-server", "tigerlake",
+            "rocketlake", "sapphirerapids", "emeraldrapids", "graniterapids", "znver4", "znver5",
+        ]),
+    ]
+} else {
+    &[(NEON, &["generic"])]
+};
+
+const SSE: Processor = Processor { lanes: 2, vector_registers: 16 };
+const AVX: Processor = Processor { lanes: 4, vector_registers: 16 };
+const AVX_512: Processor = Processor { lanes: 8, vector_registers: 32 };
+const NEON: Processor = Processor { lanes: 2, vector_registers: 32 };
+
+#[derive(Clone)]
+pub struct Cpu {
+    pub name: String,
+    /// As LLVM lists them, beyond those that the name implies.
+    pub(crate) features: String,
+    pub processor: Processor,
+}
+
+impl Cpu {
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        let named = FAMILIES.iter().flat_map(|(_, names)| names.iter().copied());
+        std::iter::once(NATIVE).chain(named)
+    }
+
+    /// `name` is one of [`Cpu::names`].
+    pub fn named(name: &str) -> Cpu {
+        match FAMILIES.iter().find(|(_, names)| names.contains(&name)) {
+            Some(&(processor, _)) => {
+                Cpu { name: name.to_owned(), features: String::new(), processor }
+            }
+            None => Cpu::native(),
+        }
+    }
+
+    pub fn native() -> Cpu {
+        let features = TargetMachine::get_host_cpu_features().to_string_lossy().into_owned();
+        let has = |wanted| features.split(',').any(|feature| feature == wanted);
+        let wider =
+            [("+avx512f", AVX_512), ("+avx", AVX)].into_iter().find(|&(feature, _)| has(feature));
+        let processor = wider.map_or(FAMILIES[0].0, |(_, processor)| processor);
+        Cpu {
+            name: TargetMachine::get_host_cpu_name().to_string_lossy().into_owned(),
+            features,
+            processor,
+        }
+    }
+
+    pub(crate) fn machine(&self, level: OptimizationLevel) -> TargetMachine {
+        static INITIALIZE: std::sync::Once = std::sync::Once::new();
+        INITIALIZE.call_once(|| {
+            let parts = InitializationConfig {
+                asm_parser: false,
+                disassembler: false,
+                ..Default::default()
+            };
+            // `initialize_native` would link in every target, and each adds to the time to start.
+            #[cfg(target_arch = "x86_64")]
+            Target::initialize_x86(&parts);
+            #[cfg(target_arch = "aarch64")]
+            Target::initialize_aarch64(&parts);
+        });
+        let triple = TargetMachine::get_default_triple();
+        let target = Target::from_triple(&triple).expect("the native target has been initialized");
+        let machine = target.create_target_machine(
+            &triple,
+            &self.name,
+            &self.features,
+            level,
+            RelocMode::PIC,
+            CodeModel::Small,
+        );
+        machine.expect("LLVM can generate code for this machine")
+    }
+}

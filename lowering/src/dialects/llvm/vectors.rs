@@ -1,0 +1,110 @@
+//! The ops that move numbers between lanes.
+
+use ir_core::text::Piece::{Custom, OperandsFrom, Text};
+use ir_core::text::{Directive, Draft, Parsed, Parser, Printer};
+use ir_core::{Attribute, AttributeData, Constraint, Ir, Op, OpDef, Property, Traits, Type};
+use itertools::Itertools;
+
+use super::types::{I64, VALUE, lane_type, lanes};
+
+pub static INSERT_ELEMENT: OpDef = OpDef {
+    summary: "a vector with one lane replaced",
+    traits: Traits::PURE,
+    operands: &[VECTOR, VALUE, I64],
+    results: &[VECTOR],
+    syntax: Some(&[Custom(Directive { parse: parse_insert, print: print_insert })]),
+    verify: Some(|ir, op| {
+        let vector = ir.result_type(op);
+        match ir.operand_types(op).take(2).eq([vector, lane_type(ir, vector)]) {
+            true => Ok(()),
+            false => Err(ir.error(op, "the number must have the type of the vector's lanes")),
+        }
+    }),
+    ..OpDef::named("llvm.insertelement")
+};
+
+pub static SHUFFLE_VECTOR: OpDef = OpDef {
+    summary: "picks lanes from two vectors laid end to end",
+    traits: Traits::PURE,
+    operands: &[VECTOR; 2],
+    results: &[VECTOR],
+    properties: &[Property::any("mask")],
+    syntax: Some(&[
+        Text(" "),
+        OperandsFrom(0),
+        Custom(Directive { parse: parse_mask, print: print_mask }),
+    ]),
+    verify: Some(|ir, op| {
+        let (from, to, mask) = (ir.operand_type(op, 0), ir.result_type(op), mask(ir, op));
+        let fits = ir.operand_types(op).all_equal()
+            && lane_type(ir, from) == lane_type(ir, to)
+            && lanes(ir, to) == Some(mask.len() as u64)
+            && mask.iter().all(|&lane| Some(lane / 2) < lanes(ir, from));
+        match fits {
+            true => Ok(()),
+            false => {
+                Err(ir.error(op, "the mask must pick each lane of the result from the operands"))
+            }
+        }
+    }),
+    ..OpDef::named("llvm.shufflevector")
+};
+
+const VECTOR: Constraint = Constraint {
+    description: "a vector",
+    accepts: |ir, ty| lanes(ir, ty).is_some() && (VALUE.accepts)(ir, ty),
+};
+
+pub fn mask_attribute(ir: &mut Ir, lanes: &[u64]) -> Attribute {
+    let text = format!("array<i32: {}>", lanes.iter().format(", "));
+    ir.intern_attribute(AttributeData::Opaque(text.into()))
+}
+
+/// The lanes that a shuffle picks. It is empty if its mask is anything but a list of those.
+pub fn mask(ir: &Ir, op: Op) -> Vec<u64> {
+    let text = ir.property(op, "mask").map(|mask| ir.spell_attribute(mask)).unwrap_or_default();
+    let list = text.strip_prefix("array<i32:").unwrap_or_default().trim_end_matches('>');
+    list.split(',').map(|lane| lane.trim().parse()).try_collect().unwrap_or_default()
+}
+
+/// `%number, %vector[%lane : i64] : vector<8xf64>`
+fn parse_insert(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
+    let number = parser.value_name()?;
+    parser.expect(",")?;
+    parser.operand(draft)?;
+    draft.operands.push(number);
+    parser.expect("[")?;
+    parser.operand(draft)?;
+    parser.expect(": i64 ]")?;
+    parser.attributes(draft)?;
+    parser.expect(":")?;
+    let vector = parser.ty()?;
+    draft.operand_types.extend([vector, lane_type(parser.ir, vector), Type::I64]);
+    draft.add_result(vector);
+    Ok(())
+}
+
+fn print_insert(printer: &mut Printer, op: Op) {
+    let ir = printer.ir;
+    printer.text(" ").value(ir.operand(op, 1)).text(", ").value(ir.operand(op, 0));
+    printer.text("[").value(ir.operand(op, 2)).text(" : i64]").attributes(op, " ");
+    printer.text(" : ").ty(ir.result_type(op));
+}
+
+/// `[0, 1] : vector<8xf64>`, which is the type of the operands.
+fn parse_mask(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
+    let mask: Vec<u64> = parser.list("[", "]", Parser::integer)?;
+    draft.set("mask", mask_attribute(parser.ir, &mask));
+    parser.attributes(draft)?;
+    parser.expect(":")?;
+    let from = parser.ty()?;
+    draft.type_other_operands(from);
+    draft.add_result(parser.ir.vector_type(mask.len() as u64, lane_type(parser.ir, from)));
+    Ok(())
+}
+
+fn print_mask(printer: &mut Printer, op: Op) {
+    let ir = printer.ir;
+    printer.text(" [").display(mask(ir, op).iter().format(", ")).text("]").attributes(op, " ");
+    printer.text(" : ").ty(ir.operand_type(op, 0));
+}

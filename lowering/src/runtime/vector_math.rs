@@ -1,0 +1,88 @@
+//! `exp`, `log` and `tanh` without branches or tables, so that they work on whole vectors. Each is
+//! within 4 ulp, with or without fused multiply-add.
+
+use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
+
+use ir_core::Type;
+
+use crate::emit::{Emitter, Expr, Var, args, select};
+
+const FRACTION_BITS: i32 = 52;
+const EXPONENT_BIAS: i32 = 1023;
+
+/// Adding this rounds a small number to a whole one, which is then in the low bits of the sum.
+const ROUNDER: f64 = (3u64 << 51) as f64;
+
+/// ln 2 in two parts. The first is short, so its multiples are exact.
+const LN_2_HIGH: f64 = 2977044471.0 / (1u64 << 32) as f64;
+const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
+
+/// e^x = 2^n e^r
+pub fn exp(e: &mut Emitter, x: Var) -> Expr {
+    // Beyond these the result is 0 or infinite. A NaN gets through.
+    let x = e.eval(select(x.below(-750.0), -750.0, x));
+    let x = e.eval(select(x.above(750.0), 750.0, x));
+    let (n, exp_r_minus_1) = reduce(e, x);
+    // 2^n may be out of range when the result is not, so it comes as two factors.
+    let half_n = e.eval(x.mul_add(LOG2_E / 2.0, ROUNDER).bits_as(Type::I64));
+    (exp_r_minus_1 + 1.0) * power_of_two(half_n.into()) * power_of_two(n - half_n)
+}
+
+/// tanh |x| = t / (t + 2), where t = e^2|x| - 1
+pub fn tanh(e: &mut Emitter, x: Var) -> Expr {
+    let twice = e.eval(x.abs() * 2.0);
+    // Beyond this the result is 1.
+    let twice = e.eval(select(twice.above(40.0), 40.0, twice));
+    let (n, exp_r_minus_1) = reduce(e, twice);
+    let scale = e.eval(power_of_two(n.into()));
+    let t = e.eval(scale.mul_add(exp_r_minus_1, scale - 1.0));
+    Expr::Intrinsic("copysign", args![t / (t + 2.0), x])
+}
+
+/// ln x = k ln 2 + ln(1 + f), where 1 + f is within a factor of √2 of 1
+pub fn log(e: &mut Emitter, x: Var) -> Expr {
+    const LIFT: i32 = 54;
+    let is_subnormal = e.eval(x.below(f64::MIN_POSITIVE));
+    let normal = select(is_subnormal, x * 2f64.powi(LIFT), x);
+    let least = FRAC_1_SQRT_2.to_bits();
+    let bits = e.eval(normal.bits_as(Type::I64) + (1f64.to_bits() - least));
+    let f = e.eval(((bits & ((1u64 << FRACTION_BITS) - 1)) + least).bits_as(Type::F64) - 1.0);
+    let excess = ROUNDER + f64::from(EXPONENT_BIAS);
+    let excess = select(is_subnormal, excess + f64::from(LIFT), excess);
+    let k = e.eval(((bits >> FRACTION_BITS) | ROUNDER.to_bits()).bits_as(Type::F64) - excess);
+
+    // ln(1 + f) = 2s + 2s³/3 + 2s⁵/5 + ..., and 2s = f - sf, whose larger part is exact.
+    let s = e.eval(f / (f + 2.0));
+    let z = e.eval(s * s);
+    let series = polynomial(e, z, (1..=10).map(|term| 2.0 / f64::from(2 * term + 1)));
+    let small_parts = s.mul_add(z * series - f, k * LN_2_LOW);
+    let ordinary = k.mul_add(LN_2_HIGH, f + small_parts);
+    let of_zero_or_less = select(x.equals(0.0), f64::NEG_INFINITY, f64::NAN);
+    select(x.above(0.0), select(x.equals(f64::INFINITY), x, ordinary), of_zero_or_less)
+}
+
+/// Splits x into n ln 2 + r, with r as small as can be. Gives n, in the low bits, and e^r - 1.
+fn reduce(e: &mut Emitter, x: Var) -> (Var, Var) {
+    let rounded = e.eval(x.mul_add(LOG2_E, ROUNDER));
+    let n = e.eval(rounded - ROUNDER);
+    let r = e.eval(n.mul_add(-LN_2_LOW, n.mul_add(-LN_2_HIGH, x)));
+    let factorial = |n| (1..=n).map(f64::from).product::<f64>();
+    let series = polynomial(e, r, (2..=13).map(|term| 1.0 / factorial(term)));
+    (e.eval(rounded.bits_as(Type::I64)), e.eval((r * r).mul_add(series, r)))
+}
+
+/// Only the low bits of `n` count.
+fn power_of_two(n: Expr) -> Expr {
+    ((n << FRACTION_BITS) + 1f64.to_bits()).bits_as(Type::F64)
+}
+
+/// The coefficients start with the constant one. The odd and the even terms are summed apart, so
+/// that the processor can work on both at once.
+fn polynomial(e: &mut Emitter, x: Var, coefficients: impl Iterator<Item = f64>) -> Expr {
+    let (square, coefficients) = (e.eval(x * x), Vec::from_iter(coefficients));
+    let [even, odd] = [0, 1].map(|first| {
+        let terms = coefficients[first..].iter().step_by(2).rev().map(|&each| Expr::from(each));
+        terms.reduce(|sum, coefficient| square.mul_add(sum, coefficient)).expect("there are terms")
+    });
+    x.mul_add(odd, even)
+}

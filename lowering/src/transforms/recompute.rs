@@ -1,0 +1,217 @@
+//! Computes the elements of a large buffer where they are read, so that it need not exist.
+//!
+//! Unlike fusion, this works whatever the reader's subscripts are: it undoes a transpose, and feeds
+//! one to a matrix product. It may repeat arithmetic, up to what the trip through memory would cost.
+//! The sweep goes backwards, so a whole chain ends up in its last nest, each link copied once for
+//! each way in which it is read.
+
+use indexmap::IndexMap;
+use ir_core::passes::Pass;
+use ir_core::{Block, Builder, Ir, Op, Place, Subscript, Value, ValueMap};
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::buffers::{Buffer, Buffers, Effect};
+use super::{MOST_COST_OF_A_NEST, for_functions_with_large_nests};
+use crate::dialects::affine::{self, Element};
+use crate::dialects::memref;
+use crate::elementwise;
+use crate::nest::{Access, Nest};
+
+pub static RECOMPUTE: Pass = Pass::new(
+    "affine-recompute",
+    "AffineRecompute",
+    "computes the elements of a large buffer where they are read, if that is cheaper",
+    |module| for_functions_with_large_nests(module, sweep),
+);
+
+/// In additions for each element: writing a buffer and reading it again, and reading one more.
+const COST_OF_A_BUFFER: u64 = 20;
+const COST_OF_AN_INPUT: u64 = 12;
+const MOST_COPIES: usize = 4;
+
+fn sweep(ir: &mut Ir, buffers: &Buffers, body: Block, nests: Vec<(usize, Nest)>) {
+    let mut writes = FxHashMap::<Buffer, Vec<usize>>::default();
+    for (position, op) in ir.ops(body).enumerate() {
+        buffers.effects(ir, op, |buffer, effect| {
+            writes.entry(buffer).or_default().extend((effect == Effect::Write).then_some(position));
+        });
+    }
+    let mut sweep =
+        Sweep { buffers, writes, readers: FxHashMap::default(), values: ValueMap::default() };
+    for (position, nest) in nests.into_iter().rev() {
+        for store in nest.accesses.iter().rev().filter(|access| access.is_store) {
+            sweep.visit(ir, position, &nest, store);
+        }
+        sweep.readers.insert(nest.body, Reader::of(ir, position, &nest));
+    }
+}
+
+struct Sweep<'a> {
+    buffers: &'a Buffers,
+    /// The positions in the function at which each buffer is written, in order.
+    writes: FxHashMap<Buffer, Vec<usize>>,
+    /// The nests that have been passed, by their bodies.
+    readers: FxHashMap<Block, Reader>,
+    values: ValueMap,
+}
+
+struct Reader {
+    position: usize,
+    trips: u64,
+    cost: u64,
+    /// A load of each element that it reads.
+    loads: FxHashMap<Element, Op>,
+}
+
+/// The ops of a body that lead to the number that one store writes, in order.
+struct Slice {
+    ops: Vec<Op>,
+    cost: u64,
+    /// Those that nothing else needs.
+    private: FxHashSet<Op>,
+    inputs: Vec<Value>,
+}
+
+/// The loads of a buffer, by the body that they are in and the element that they read.
+type Reads = IndexMap<(Block, Element), Vec<Op>, FxBuildHasher>;
+
+impl Sweep<'_> {
+    fn visit(&mut self, ir: &mut Ir, position: usize, nest: &Nest, store: &Access) {
+        let Some(reads) = self.reads(ir, nest, store) else { return };
+        let slice = Slice::of(ir, nest.body, store.op);
+        let last =
+            reads.keys().map(|(body, _)| self.readers[body].position).max().unwrap_or(position);
+        let is_unchanged = |&input: &Value| {
+            let writes = &self.writes[&self.buffers.buffer(input)];
+            writes
+                .get(writes.partition_point(|&write| write < position))
+                .is_none_or(|&next| next > last)
+        };
+        if !slice.inputs.iter().all(is_unchanged) || !self.is_worthwhile(ir, nest, &slice, &reads) {
+            return;
+        }
+        for ((body, element), loads) in reads {
+            self.copy(ir, nest, &slice, body, &element);
+            let number = self.values.get(ir.operand(store.op, 0));
+            loads.into_iter().for_each(|load| ir.replace(load, number));
+        }
+        let buffer = store.element.memref;
+        let dead = ir.users(buffer).chain(ir.defining_op(buffer)).collect_vec();
+        dead.into_iter()
+            .chain(slice.ops.into_iter().filter(|op| slice.private.contains(op)))
+            .for_each(|op| ir.erase(op));
+        if ir.body_ops(nest.loops[nest.innermost()].op).count() == 1 {
+            ir.erase(nest.outermost());
+        }
+    }
+
+    /// `None` unless `store` fills an allocation that is otherwise only read, by later large nests.
+    fn reads(&self, ir: &Ir, nest: &Nest, store: &Access) -> Option<Reads> {
+        let buffer = store.element.memref;
+        if !memref::is_allocation(ir, buffer) || !nest.covers(ir, &store.element) {
+            return None;
+        }
+        let mut reads = Reads::default();
+        for user in
+            ir.users(buffer).filter(|&user| user != store.op && !ir.is(user, &memref::DEALLOC))
+        {
+            let body = ir.parent_block(user).filter(|body| self.readers.contains_key(body))?;
+            let element = ir.view(user).filter(|_| ir.is(user, &affine::LOAD))?;
+            reads.entry((body, element)).or_default().push(user);
+        }
+        (reads.len() <= MOST_COPIES).then_some(reads)
+    }
+
+    fn is_worthwhile(&self, ir: &Ir, nest: &Nest, slice: &Slice, reads: &Reads) -> bool {
+        let readers = reads.keys().map(|(body, _)| &self.readers[body]);
+        let repeats: u64 = readers.clone().map(|reader| reader.trips.div_ceil(nest.trips())).sum();
+        // A bare number in place of a load would hide a matrix product.
+        let cost = slice.cost.max(slice.inputs.is_empty().into());
+        let is_large = |&&input: &&Value| ir.element_count(ir.type_of(input)) >= Some(nest.trips());
+        let more_inputs = readers.clone().unique_by(|reader| reader.position).map(|reader| {
+            let is_new =
+                |&&input: &&Value| reader.loads.keys().all(|element| element.memref != input);
+            slice.inputs.iter().filter(is_large).filter(is_new).count().saturating_sub(1) as u64
+        });
+        let spent = repeats
+            .saturating_mul(cost)
+            .saturating_add(more_inputs.sum::<u64>() * COST_OF_AN_INPUT);
+        let saved = COST_OF_A_BUFFER + cost_of(ir, slice.private.iter().copied());
+        let growth = slice.cost * reads.len() as u64;
+        spent <= saved
+            && readers.into_iter().all(|reader| reader.cost + growth <= MOST_COST_OF_A_NEST)
+    }
+
+    /// Puts the slice, for `element`, at the start of `body`. `values` then has the copies.
+    fn copy(&mut self, ir: &mut Ir, nest: &Nest, slice: &Slice, body: Block, element: &Element) {
+        let reader = self.readers.get_mut(&body).expect("it has been passed");
+        reader.cost += slice.cost;
+        let substitute = |subscript: &Subscript<Value>| {
+            let level =
+                nest.loops.iter().position(|each| *subscript == Subscript::Variable(each.counter));
+            level.map_or(*subscript, |level| element.subscripts[level])
+        };
+        let (mut place, mut placed) = (Place::Start(body), FxHashSet::default());
+        for &op in &slice.ops {
+            let location = ir.location(op);
+            let copy = match ir.view(op) {
+                Some(Element { memref, subscripts }) => {
+                    let element =
+                        Element { memref, subscripts: subscripts.iter().map(substitute).collect() };
+                    *reader.loads.entry(element).or_insert_with_key(|element| {
+                        let number = element.load(&mut Builder::new(ir, place, location));
+                        ir.defining_op(number).expect("it is a result")
+                    })
+                }
+                None => ir.copy_op(op, place, location, &mut self.values),
+            };
+            self.values.insert(ir.result(op), ir.result(copy));
+            if placed.insert(copy) {
+                ir.move_op(copy, place);
+                place = Place::After(copy);
+            }
+        }
+    }
+}
+
+impl Reader {
+    fn of(ir: &Ir, position: usize, nest: &Nest) -> Reader {
+        let loads = nest
+            .accesses
+            .iter()
+            .filter(|each| !each.is_store && ir.parent_block(each.op).is_some());
+        let loads = loads.map(|load| (load.element.clone(), load.op)).collect();
+        Reader { position, trips: nest.trips(), cost: cost_of(ir, ir.ops(nest.body)), loads }
+    }
+}
+
+impl Slice {
+    fn of(ir: &Ir, body: Block, store: Op) -> Slice {
+        let (mut needed, mut private) =
+            (FxHashSet::from_iter([store]), FxHashSet::from_iter([store]));
+        let mut ops = Vec::new();
+        for op in ir.ops(body).collect_vec().into_iter().rev() {
+            let users = || ir.results(op).flat_map(|result| ir.users(result));
+            if users().any(|user| needed.contains(&user)) {
+                needed.insert(op);
+                ops.push(op);
+                if users().all(|user| private.contains(&user)) {
+                    private.insert(op);
+                }
+            }
+        }
+        ops.reverse();
+        let inputs = ops
+            .iter()
+            .filter_map(|&op| ir.view(op))
+            .map(|load: Element| load.memref)
+            .unique()
+            .collect();
+        Slice { cost: cost_of(ir, ops.iter().copied()), ops, private, inputs }
+    }
+}
+
+fn cost_of(ir: &Ir, ops: impl Iterator<Item = Op>) -> u64 {
+    ops.filter_map(|op| elementwise::for_numbers(ir.def(op))).map(|rule| rule.cost).sum()
+}
