@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use ir_core::builtin::Module;
 use ir_core::passes::Pass;
 use ir_core::text::{ParseOptions, parse_module, print_module};
-use lowering_llvm::{Cpu, Executable, Llvm};
+use lowering_llvm::{Backend, Cpu, Executable};
 use toy_ast::ast;
 use toy_ir::IrgenOptions;
 use toy_source::{Diagnostic, Problems, Source, Span};
@@ -168,31 +168,28 @@ impl Run<'_, '_> {
     }
 
     fn generate_code(&mut self, module: &Module, cpu: &Cpu) -> Result<ExitCode, Failure> {
-        let llvm: &Llvm = Box::leak(Box::default());
-        let program = self.steps.time("LLVM translation", || llvm.translate(module, cpu));
-        let program = Box::leak(Box::new(program.map_err(Problems::from)?));
-        if self.arguments.optimizes() {
-            self.steps.time("LLVM optimizer", || program.optimize());
-        }
-        if self.arguments.stage() == Stage::Llvm {
-            self.steps.time("Output", || self.output.write(|out| program.write_ir(out)))?;
-            return Ok(ExitCode::SUCCESS);
-        }
-        let stage = self.arguments.stage();
-        let generate = || if stage == Stage::Asm { program.assembly() } else { program.object() };
-        let mut code = self.steps.time("LLVM code generation", generate).map_err(Failure::Link)?;
-        if stage == Stage::Jit {
-            let executable = self.steps.time("Linker", || Executable::link(&code));
-            let executable = Box::leak(Box::new(executable.map_err(Failure::Link)?));
-            return Ok(self.steps.time("Program", || execute(executable, self.output))?.into());
-        }
-        let mut content = Content::Data;
-        if stage == Stage::Exe {
-            code = self.steps.time("Linker", || link(&code)).map_err(Failure::Link)?;
-            content = Content::Executable;
-        }
-        self.steps.time("Output", || self.output.write_as(content, |out| out.write_all(&code)))?;
+        let backend = Backend::new(module, cpu, self.arguments.optimizes())?;
+        let (bytes, content) = match self.arguments.stage() {
+            Stage::Llvm => (self.steps.time("LLVM", || backend.llvm_ir())?, Content::Data),
+            Stage::Asm => (self.steps.time("LLVM", || backend.assembly())?, Content::Data),
+            Stage::Obj => (self.steps.time("LLVM", || backend.object())?, Content::Data),
+            Stage::Exe => (self.link(&backend, link)?, Content::Executable),
+            _ => {
+                let executable = Box::leak(Box::new(self.link(&backend, Executable::link)?));
+                return Ok(self.steps.time("Program", || execute(executable, self.output))?.into());
+            }
+        };
+        self.steps.time("Output", || self.output.write_as(content, |out| out.write_all(&bytes)))?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn link<T>(
+        &mut self,
+        backend: &Backend,
+        linker: fn(&[Vec<u8>]) -> io::Result<T>,
+    ) -> Result<T, Failure> {
+        let objects = self.steps.time("LLVM", || backend.objects())?;
+        self.steps.time("Linker", || linker(&objects)).map_err(Failure::Link)
     }
 }
 
@@ -209,6 +206,12 @@ fn execute(executable: &Executable, output: &Output) -> io::Result<u8> {
 impl From<Problems> for Failure {
     fn from(problems: Problems) -> Failure {
         Failure::Program(problems)
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Failure {
+        Failure::Program(error.into())
     }
 }
 

@@ -1,15 +1,18 @@
-//! Makes an executable of an object file, with the system's C compiler.
+//! Makes an executable of object files, with the system's C compiler.
 
 use std::io;
 use std::process::{Command, Stdio};
 
 /// Gives the bytes of the executable.
-pub fn link(object: &[u8]) -> io::Result<Vec<u8>> {
+pub fn link(objects: &[Vec<u8>]) -> io::Result<Vec<u8>> {
     let folder = tempfile::tempdir()?;
-    let (input, output) = (folder.path().join("program.o"), folder.path().join("program"));
-    std::fs::write(&input, object)?;
-    let mut command = Command::new("cc");
-    command.arg(&input).args(["-pthread", "-lm", "-o"]).arg(&output).stdin(Stdio::null());
+    let (mut command, output) = (Command::new("cc"), folder.path().join("program"));
+    for (number, object) in objects.iter().enumerate() {
+        let input = folder.path().join(format!("{number}.o"));
+        std::fs::write(&input, object)?;
+        command.arg(input);
+    }
+    command.args(["-pthread", "-lm", "-o"]).arg(&output).stdin(Stdio::null());
     let outcome = command.output().map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => io::Error::other(
             "there is no `cc` on the PATH to link it; install a C compiler, such as gcc or clang",

@@ -1,4 +1,4 @@
-//! Links an object file into this process with LLVM's ORC, and calls it.
+//! Links object files into this process with LLVM's ORC, and calls it.
 //!
 //! inkwell wraps only MCJIT, whose large code model sends every call through LLVM's slow
 //! instruction selector.
@@ -27,22 +27,28 @@ pub struct Executable {
 struct Jit(LLVMOrcLLJITRef);
 
 impl Executable {
-    /// `object` must define `int main(void)`.
-    pub fn link(object: &[u8]) -> io::Result<Executable> {
+    /// One of the `objects` must define `int main(void)`.
+    pub fn link(objects: &[Vec<u8>]) -> io::Result<Executable> {
         let (mut handle, mut address) = (ptr::null_mut(), 0);
         let entry = CString::new(ENTRY)?;
         // SAFETY: a null builder asks for the defaults, which resolve libc in this process. The JIT
-        // takes over the copy of the object. A successful lookup gives the address
+        // takes over the copies of the objects. A successful lookup gives the address
         // of `main`, whose type the translation has checked.
         unsafe {
             check(LLVMOrcCreateLLJIT(&mut handle, ptr::null_mut()))?;
             let jit = Jit(handle);
-            let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
-                object.as_ptr().cast(),
-                object.len(),
-                c"".as_ptr(),
-            );
-            check(LLVMOrcLLJITAddObjectFile(handle, LLVMOrcLLJITGetMainJITDylib(handle), buffer))?;
+            for object in objects {
+                let copy = LLVMCreateMemoryBufferWithMemoryRangeCopy(
+                    object.as_ptr().cast(),
+                    object.len(),
+                    c"".as_ptr(),
+                );
+                check(LLVMOrcLLJITAddObjectFile(
+                    handle,
+                    LLVMOrcLLJITGetMainJITDylib(handle),
+                    copy,
+                ))?;
+            }
             check(LLVMOrcLLJITLookup(handle, &mut address, entry.as_ptr()))?;
             let main = std::mem::transmute::<usize, extern "C" fn() -> c_int>(address as usize);
             Ok(Executable { _jit: jit, main })

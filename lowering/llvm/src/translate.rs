@@ -14,6 +14,7 @@ use toy_source::{Diagnostic, Span};
 
 use crate::instructions::Bodies;
 use crate::jit::ENTRY;
+use crate::units::{Role, Unit};
 
 pub const TARGET: &str = "LLVM IR";
 
@@ -29,27 +30,44 @@ pub struct Translator<'llvm, 'ir> {
     pub ir: &'ir Ir,
 }
 
+/// Checks what does not depend on how the module is divided.
+pub fn check_symbols(source: &ir_core::builtin::Module) -> Verdict {
+    let ir = &source.ir;
+    for op in ir.ops(source.body()) {
+        let name = ir.symbol_name(op).unwrap_or_default();
+        let is_intrinsic = ir.is(op, &llvm::FUNC) && llvm::is_declaration(ir, op);
+        if !ir.is(op, &llvm::FUNC) && !ir.is(op, &llvm::GLOBAL) {
+            return Err(cannot_lower(ir, op, TARGET));
+        } else if name.contains('\0') || name.starts_with("llvm.") && !is_intrinsic {
+            return Err(cannot_lower(ir, op, TARGET).note("LLVM does not allow this name"));
+        }
+    }
+    check_entry(ir, ir.ops(source.body()).filter(|&op| ir.body(op).is_some()))
+}
+
 pub fn translate<'llvm>(
     context: &'llvm Context,
     source: &ir_core::builtin::Module,
+    unit: &Unit,
 ) -> Result<Module<'llvm>, Diagnostic> {
     let ir = &source.ir;
     let translator = Translator { context, module: context.create_module("LLVMDialectModule"), ir };
     let mut definitions = Vec::new();
-    for op in ir.ops(source.body()) {
+    for &(op, role) in unit {
         let name = ir.symbol_name(op).unwrap_or_default();
-        if name.contains('\0') || name.starts_with("llvm.") && !is_declaration(ir, op) {
-            return Err(cannot_lower(ir, op, TARGET).note("LLVM does not allow this name"));
-        } else if ir.is(op, &llvm::GLOBAL) {
-            translator.global(op, name)?;
+        let linkage = if role == Role::Own { linkage(ir, op) } else { Linkage::External };
+        let is_defined = role != Role::Imported && !llvm::is_declaration(ir, op);
+        if ir.is(op, &llvm::FUNC) {
+            let function = translator.declare(op, name, linkage)?;
+            definitions.extend(is_defined.then_some((op, function)));
+        } else if is_defined {
+            translator.global(op, name, linkage)?;
         } else {
-            let function = translator.declare(op, name)?;
-            definitions.extend(ir.body(op).map(|_| (op, function)));
+            translator.module.add_global(context.ptr_type(AddressSpace::default()), None, name);
         }
     }
     let mut bodies = Bodies::new(&translator);
     definitions.iter().try_for_each(|&(op, function)| bodies.define(op, function))?;
-    check_entry(ir, definitions.iter().map(|&(op, _)| op))?;
     translator.module.verify().map_err(|complaint| {
         let complaint = complaint.to_string_lossy();
         let message =
@@ -57,10 +75,6 @@ pub fn translate<'llvm>(
         ir.error(source.op, message)
     })?;
     Ok(translator.module)
-}
-
-fn is_declaration(ir: &Ir, op: Op) -> bool {
-    ir.is(op, &llvm::FUNC) && ir.body(op).is_none()
 }
 
 fn check_entry(ir: &Ir, mut functions: impl Iterator<Item = Op>) -> Verdict {
@@ -104,12 +118,9 @@ impl<'llvm> Translator<'llvm, '_> {
         })
     }
 
-    fn global(&self, op: Op, name: &str) -> Verdict {
+    fn global(&self, op: Op, name: &str, linkage: Linkage) -> Verdict {
         let ir = self.ir;
-        let Some(value) = ir.property(op, "value") else {
-            self.module.add_global(self.context.ptr_type(AddressSpace::default()), None, name);
-            return Ok(());
-        };
+        let value = ir.property(op, "value").expect("it is defined");
         let (data, alignment) = match ir.as_dense(value) {
             Some((ty, elements)) => {
                 let count = ir.element_count(ty).unwrap_or(u64::MAX);
@@ -132,7 +143,7 @@ impl<'llvm> Translator<'llvm, '_> {
         global.set_initializer(&data);
         global.set_constant(true);
         global.set_alignment(alignment as u32);
-        global.set_linkage(linkage(ir, op));
+        global.set_linkage(linkage);
         Ok(())
     }
 
@@ -147,7 +158,12 @@ impl<'llvm> Translator<'llvm, '_> {
         }
     }
 
-    fn declare(&self, op: Op, name: &str) -> Result<FunctionValue<'llvm>, Diagnostic> {
+    fn declare(
+        &self,
+        op: Op,
+        name: &str,
+        linkage: Linkage,
+    ) -> Result<FunctionValue<'llvm>, Diagnostic> {
         let ir = self.ir;
         let signature = llvm::signature(ir, op).ok_or_else(|| cannot_lower(ir, op, TARGET))?;
         let inputs = signature.inputs.iter().map(|&ty| self.ty(op, ty).map(Into::into));
@@ -156,15 +172,15 @@ impl<'llvm> Translator<'llvm, '_> {
             Some(&result) => self.ty(op, result)?.fn_type(&inputs, signature.is_variadic),
             None => self.context.void_type().fn_type(&inputs, signature.is_variadic),
         };
-        let function = self.module.add_function(name, ty, Some(linkage(ir, op)));
+        let function = self.module.add_function(name, ty, Some(linkage));
 
         let add = |place, name| {
             let kind = Attribute::get_named_enum_kind_id(name);
             function.add_attribute(place, self.context.create_enum_attribute(kind, 0));
         };
-        let list =
-            |name| ir.property(op, name).and_then(|list| ir.as_array(list)).unwrap_or_default();
-        for (index, &dictionary) in (0..).zip(list(ARGUMENT_ATTRIBUTES.name)) {
+        let arguments =
+            ir.property(op, ARGUMENT_ATTRIBUTES.name).and_then(|list| ir.as_array(list));
+        for (index, &dictionary) in (0..).zip(arguments.unwrap_or_default()) {
             if ir.entry(dictionary, func::UNALIASED).is_some() {
                 add(AttributeLoc::Param(index), "noalias");
             }
@@ -172,7 +188,7 @@ impl<'llvm> Translator<'llvm, '_> {
         let attributes = [
             ("noinline", ir.property(op, "no_inline").is_some()),
             ("optnone", ir.property(op, "optimize_none").is_some()),
-            ("hot", list("passthrough").iter().any(|&item| ir.as_text(item) == Some("hot"))),
+            ("hot", llvm::is_hot(ir, op)),
             // Nothing here throws, so no unwind tables are needed.
             ("nounwind", true),
         ];

@@ -143,6 +143,21 @@ pub fn signature(ir: &Ir, function: Op) -> Option<Signature> {
     types::signature_of_type(ir, ty)
 }
 
+/// Whether a function or a global is defined elsewhere.
+pub fn is_declaration(ir: &Ir, op: Op) -> bool {
+    ir.body(op).is_none() && ir.property(op, "value").is_none()
+}
+
+pub fn is_hot(ir: &Ir, function: Op) -> bool {
+    let attributes = ir.property(function, "passthrough").and_then(|list| ir.as_array(list));
+    attributes.unwrap_or_default().iter().any(|&item| ir.as_text(item) == Some("hot"))
+}
+
+/// The function or the global that `op` refers to.
+pub fn symbol_used_by(ir: &Ir, op: Op) -> Option<&str> {
+    if ir.is(op, &ADDRESS_OF) { ir.text_property(op, "global_name") } else { ir.used_symbol(op) }
+}
+
 /// Without a value, it is defined elsewhere.
 pub fn insert_global(
     builder: &mut Builder,

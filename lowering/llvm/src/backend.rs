@@ -1,0 +1,129 @@
+//! Takes a module through LLVM, spending effort only where there is run time to win.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use inkwell::OptimizationLevel;
+use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::context::Context;
+use inkwell::module::Module;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::{FileType, TargetMachine};
+use inkwell::values::FunctionValue;
+use toy_source::Diagnostic;
+
+use crate::Cpu;
+use crate::translate::{check_symbols, translate};
+use crate::units::{self, Unit};
+
+/// LLVM recurses deeply, and expects what a main thread has.
+const STACK_BYTES: usize = 8 << 20;
+
+pub struct Backend<'a> {
+    source: &'a ir_core::builtin::Module,
+    cpu: &'a Cpu,
+    optimizes: bool,
+}
+
+type Bytes = Result<Vec<u8>, Diagnostic>;
+
+impl<'a> Backend<'a> {
+    /// `source` must be verified.
+    pub fn new(
+        source: &'a ir_core::builtin::Module,
+        cpu: &'a Cpu,
+        optimizes: bool,
+    ) -> Result<Self, Diagnostic> {
+        check_symbols(source).map(|()| Backend { source, cpu, optimizes })
+    }
+
+    pub fn llvm_ir(&self) -> Bytes {
+        self.compile(&units::whole(self.source), |module, _| {
+            Ok(module.print_to_string().to_bytes().to_vec())
+        })
+    }
+
+    pub fn assembly(&self) -> Bytes {
+        self.generate(&units::whole(self.source), FileType::Assembly)
+    }
+
+    pub fn object(&self) -> Bytes {
+        self.generate(&units::whole(self.source), FileType::Object)
+    }
+
+    /// The same code as several object files, which is quicker.
+    pub fn objects(&self) -> Result<Vec<Vec<u8>>, Diagnostic> {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let (units, next) = (units::divide(self.source, cores), AtomicUsize::new(0));
+        let work = || {
+            let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            let taken = taken.take_while(|&index| index < units.len());
+            taken
+                .map(|index| (index, self.generate(&units[index], FileType::Object)))
+                .collect::<Vec<_>>()
+        };
+        let mut objects = thread::scope(|scope| {
+            // If the system refuses a thread, the others do its share.
+            let spawn =
+                |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+            let helpers: Vec<_> = (1..cores.min(units.len())).filter_map(spawn).collect();
+            let mut objects = work();
+            objects.extend(
+                helpers.into_iter().flat_map(|helper| helper.join().expect("it does not panic")),
+            );
+            objects
+        });
+        objects.sort_by_key(|&(index, _)| index);
+        objects.into_iter().map(|(_, object)| object).collect()
+    }
+
+    fn generate(&self, unit: &Unit, kind: FileType) -> Bytes {
+        self.compile(unit, |module, machine| {
+            let failure =
+                |error| self.source.ir.error(self.source.op, format!("LLVM failed: {error}"));
+            Ok(machine.write_to_memory_buffer(module, kind).map_err(failure)?.as_slice().to_vec())
+        })
+    }
+
+    fn compile(&self, unit: &Unit, finish: impl FnOnce(&Module, &TargetMachine) -> Bytes) -> Bytes {
+        let context = Context::create();
+        let module = translate(&context, self.source, unit)?;
+        let optimizable: Vec<_> =
+            module.get_functions().filter(|&each| is_optimizable(each)).collect();
+        // LLVM's quick code generator takes a tenth of the time, which wins unless a function is hot.
+        let is_hot = |&function: &FunctionValue| has_attribute(function, "hot");
+        let level = if optimizable.iter().any(is_hot) {
+            OptimizationLevel::Default
+        } else {
+            OptimizationLevel::None
+        };
+        let machine = self.cpu.machine(level);
+        module.set_triple(&machine.get_triple());
+        module.set_data_layout(&machine.get_target_data().get_data_layout());
+
+        // Recorded in the IR too, for `lli` and `llc`.
+        for (key, value) in
+            [("target-cpu", &self.cpu.name), ("target-features", &self.cpu.features)]
+        {
+            let attribute = context.create_string_attribute(key, value);
+            optimizable
+                .iter()
+                .for_each(|each| each.add_attribute(AttributeLoc::Function, attribute));
+        }
+        // Hot functions come from our own loop passes, which know more than LLVM can find out.
+        if self.optimizes && !optimizable.iter().all(is_hot) {
+            let ran = module.run_passes("default<O2>", &machine, PassBuilderOptions::create());
+            ran.expect("LLVM knows its default pipeline");
+        }
+        finish(&module, &machine)
+    }
+}
+
+fn is_optimizable(function: FunctionValue) -> bool {
+    function.count_basic_blocks() > 0 && !has_attribute(function, "optnone")
+}
+
+fn has_attribute(function: FunctionValue, name: &str) -> bool {
+    let kind = Attribute::get_named_enum_kind_id(name);
+    function.get_enum_attribute(AttributeLoc::Function, kind).is_some()
+}
