@@ -79,6 +79,10 @@ impl Factor<Var> {
         Factor { data: parts[0], extent: parts[1], stride: parts[2], depth_stride: parts[3] }
     }
 
+    fn below(self, e: &mut Emitter, level: Var) -> Self {
+        Factor { data: e.eval(self.data.at(level * self.depth_stride)), ..self }
+    }
+
     /// At most `extent` of it, from `start` on.
     fn part(self, e: &mut Emitter, start: Var, extent: impl Into<Expr>) -> Self {
         let data = e.eval(self.data.at(start * self.stride));
@@ -130,10 +134,11 @@ fn multiply_blocks(e: &mut Emitter, tile: Tile, [a, b]: [Factor<Var>; 2], depth:
         let a = a.part(e, row, BLOCK_ROWS);
         e.for_each(zero..depth, BLOCK_DEPTH, |e, level| {
             let depth = e.eval((depth - level).min(BLOCK_DEPTH));
-            let a = pack(e, a, level, depth, tile.rows, room_for_a);
+            let a = a.below(e, level);
+            let a = pack(e, a, depth, [tile.rows, tile.rows], room_for_a);
             e.for_each(zero..b.extent, BLOCK_COLUMNS, |e, column| {
-                let b = b.part(e, column, BLOCK_COLUMNS);
-                let b = pack(e, b, level, depth, tile.columns(), room_for_b);
+                let b = b.part(e, column, BLOCK_COLUMNS).below(e, level);
+                let b = pack(e, b, depth, [tile.columns(), tile.lanes], room_for_b);
                 let c = c.from(e, row, column);
                 multiply_panels(e, tile, [a, b], depth, c);
             });
@@ -142,24 +147,38 @@ fn multiply_blocks(e: &mut Emitter, tile: Tile, [a, b]: [Factor<Var>; 2], depth:
     memory::free(e, room_for_b);
 }
 
-/// The last panel is filled up with repeats, whose products are thrown away.
+/// `width` is that of a panel, and a multiple of `run`.
 fn pack(
     e: &mut Emitter,
     factor: Factor<Var>,
-    level: Var,
     depth: Var,
-    width: u64,
+    [width, run]: [u64; 2],
     room: Var,
 ) -> Packed {
-    e.for_each(0.into()..Expr::from(factor.extent), width, |e, start| {
-        let (panel, last) = (e.eval(room.at(start * depth)), e.eval(factor.extent - 1));
+    let (panel_row, zero) = (e.builder.vector_type(width, Type::F64), e.eval(0));
+    let contiguous = e.eval(select(factor.stride.equals(1), factor.extent / width * width, 0));
+    e.when(contiguous.above(0), |e| {
         e.times(depth, |e, step| {
-            let source = e.eval(factor.data.at((level + step) * factor.depth_stride));
-            let target = e.eval(panel.at(step * width));
-            for lane in 0..width {
-                let number = load(Type::F64, source.at((start + lane).min(last) * factor.stride));
-                e.store(target.at(lane), number);
-            }
+            e.for_each(zero..contiguous, width, |e, start| {
+                let source = factor.data.at(step * factor.depth_stride + start);
+                e.store(room.at(start * depth + step * width), load(panel_row, source));
+            });
+        });
+    });
+    // The last panel is filled up with repeats, whose products are thrown away.
+    e.when(contiguous.below(factor.extent), |e| {
+        let (last, end) =
+            (e.eval(factor.extent - 1), e.eval((factor.extent + (width - 1)) / width * width));
+        e.for_each(contiguous..end, run, |e, start| {
+            let target = e.eval(room.at(start / width * width * depth + start % width));
+            let line = |lane| e.eval(factor.data.at((start + lane).min(last) * factor.stride));
+            let lines: Vec<Var> = (0..run).map(line).collect();
+            e.times(depth, |e, step| {
+                let offset = e.eval(step * factor.depth_stride);
+                let numbers =
+                    e.vector_of(lines.iter().map(|line| load(Type::F64, line.at(offset))));
+                e.store(target.at(step * width), numbers);
+            });
         });
     });
     Packed { data: room, extent: factor.extent }
