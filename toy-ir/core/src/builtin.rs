@@ -1,11 +1,15 @@
 //! The module that holds a program, and the stand-in for ops that no dialect declares.
 
-use crate::text::{Directive, Draft, Parsed, Parser, Piece, Printer, RegionStyle};
-use crate::{Block, Dialect, Ir, Location, NewOp, Op, OpDef, Property, Traits, Verdict};
+use crate::text::{Directive, Draft, Parsed, Parser, Piece, Printer, RegionStyle, Spellings};
+use crate::{
+    Block, Constraint, Dialect, Ir, Location, NewOp, Op, OpDef, Property, Traits, Verdict,
+};
 
-pub static DIALECT: Dialect = Dialect { ops: &[&MODULE], ..Dialect::named("builtin") };
+pub static DIALECT: Dialect =
+    Dialect { ops: &[&MODULE, &UNREALIZED_CAST], ..Dialect::named("builtin") };
 
 pub static MODULE: OpDef = OpDef {
+    summary: "holds functions and other named ops",
     traits: Traits::ISOLATED.union(Traits::SYMBOL_TABLE).union(Traits::NO_TERMINATOR),
     properties: &[
         Property::string("sym_name").optional(),
@@ -16,6 +20,21 @@ pub static MODULE: OpDef = OpDef {
     default_dialect: Some("builtin"),
     verify: Some(verify_module),
     ..OpDef::named("builtin.module")
+};
+
+pub static UNREALIZED_CAST: OpDef = OpDef {
+    summary: "stands for a conversion between types that a later pass is to remove",
+    traits: Traits::PURE,
+    more_operands: Some(Constraint::ANY),
+    results: &[Constraint::ANY],
+    more_results: Some(Constraint::ANY),
+    syntax: Some(&[
+        Piece::TypedOperands,
+        Piece::Text(" to "),
+        Piece::ResultTypes,
+        Piece::Attributes,
+    ]),
+    ..OpDef::named("builtin.unrealized_conversion_cast")
 };
 
 /// Nothing is known of such an op, so passes assume the worst.
@@ -32,6 +51,7 @@ pub struct Module {
     pub metadata: String,
     /// The processor that passes tune for. It is no part of the text.
     pub processor: Processor,
+    pub(crate) spellings: Spellings,
 }
 
 #[derive(Clone, Copy)]
@@ -59,6 +79,7 @@ impl Default for Module {
             aliases: String::new(),
             metadata: String::new(),
             processor: Processor::default(),
+            spellings: Spellings::default(),
         }
     }
 }

@@ -56,10 +56,14 @@ impl CallGraph {
 
     /// Refuses a program that inlining would take over a limit, without expanding anything.
     pub fn check_inlined_size(&self, ir: &Ir) -> Verdict {
+        self.check_size_keeping(ir, |function| !Self::is_dropped_once_inlined(ir, function))
+    }
+
+    pub(crate) fn check_size_keeping(&self, ir: &Ir, is_kept: impl Fn(Op) -> bool) -> Verdict {
         let mut sizes = FxHashMap::<Op, Size>::default();
         let mut total = Size::default();
         for &function in &self.callees_first {
-            let is_kept = !Self::is_dropped_once_inlined(ir, function);
+            let is_kept = is_kept(function);
             let mut size = Size::default();
             for op in ir.walk(function).skip(1).filter(|&op| !ir.has(op, Traits::TERMINATOR)) {
                 let added = match self.callee(ir, op) {

@@ -98,8 +98,10 @@ pub struct Property {
 pub(crate) enum Role {
     Required,
     Optional,
-    /// Optional, and written among the attributes in the custom form.
-    InDictionary,
+    /// Written among the attributes in the custom form.
+    InDictionary {
+        is_required: bool,
+    },
     /// Not stored. MLIR's generic form has it, with this text.
     Implied(fn(&Ir, Op) -> String),
 }
@@ -219,6 +221,10 @@ impl Property {
 
     /// Optional, and written among the attributes in the custom form.
     pub const fn in_dictionary(self) -> Property {
-        Property { role: Role::InDictionary, ..self }
+        Property { role: Role::InDictionary { is_required: false }, ..self }
+    }
+
+    pub const fn required_in_dictionary(self) -> Property {
+        Property { role: Role::InDictionary { is_required: true }, ..self }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::text::{Parsed, Parser, Printer};
-use crate::{OpDef, Type};
+use crate::text::{Parsed, Parser, Printer, Syntax};
+use crate::{Attribute, OpDef, Type};
 
 pub struct Dialect {
     pub name: &'static str,
@@ -13,6 +13,9 @@ pub struct Dialect {
     /// MLIR has more of this dialect than is declared here. The rest passes through in the generic
     /// form, and is refused only by a pass that must understand it.
     pub partial: bool,
+    /// Lets ops that are not in `ops` through as unregistered ones, in the generic form or with this
+    /// syntax. Unlike in a partial dialect, what is declared must fit its declaration.
+    pub other_ops: Option<Syntax>,
 }
 
 /// Declares a type such as `!toy.struct<...>` or an attribute such as `#llvm.linkage<...>`.
@@ -34,12 +37,14 @@ pub struct Parametric {
 pub enum Parameter {
     Type(Type),
     Integer(u64),
+    Signed(i64),
     Keyword(&'static str),
+    Attribute(Attribute),
 }
 
 impl Dialect {
     pub const fn named(name: &'static str) -> Dialect {
-        Dialect { name, ops: &[], types: &[], attributes: &[], partial: false }
+        Dialect { name, ops: &[], types: &[], attributes: &[], partial: false, other_ops: None }
     }
 
     pub const fn partial(name: &'static str, ops: &'static [&'static OpDef]) -> Dialect {

@@ -156,5 +156,6 @@ fn print_parameter(printer: &mut Printer, parameter: &Parameter) {
         Parameter::Type(ty) => printer.ty(ty),
         Parameter::Integer(integer) => printer.display(integer),
         Parameter::Keyword(keyword) => printer.text(keyword),
+        Parameter::Signed(_) | Parameter::Attribute(_) => printer,
     };
 }

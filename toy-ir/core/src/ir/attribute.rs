@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use cranelift_entity::entity_impl;
 use smallvec::SmallVec;
 
-use crate::{Ir, Parametric, Type};
+use crate::{Ir, Parameter, Parametric, ParametricDef, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Attribute(u32);
@@ -21,6 +21,7 @@ pub type Entries = Vec<(Cow<'static, str>, Attribute)>;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum AttributeData {
     Unit,
+    Bool(bool),
     Integer {
         value: i64,
         ty: Type,
@@ -33,6 +34,11 @@ pub enum AttributeData {
     Symbol(Box<str>),
     Type(Type),
     Array(Vec<Attribute>),
+    /// `array<i32: 1, 2>`
+    Integers {
+        element: Type,
+        values: Vec<i64>,
+    },
     /// Sorted by name.
     Dictionary(Entries),
     /// A ranked tensor of f64.
@@ -42,6 +48,12 @@ pub enum AttributeData {
     },
     AffineMap(AffineMap),
     Dialect(Parametric),
+    /// Any other value with a type, as it was written: the `1.5` of `1.5 : f32`, or a `dense<...>`.
+    /// [`Ir::dense_integers`] and [`Ir::dense_floats`] give the numbers of the latter.
+    Typed {
+        text: Box<str>,
+        ty: Type,
+    },
     /// Any other attribute, as it was written.
     Opaque(Box<str>),
 }
@@ -109,6 +121,26 @@ impl Ir {
         self.intern_attribute(AttributeData::Array(items))
     }
 
+    pub fn dialect_attribute(
+        &mut self,
+        def: &'static ParametricDef,
+        parameters: Vec<Parameter>,
+    ) -> Attribute {
+        self.intern_attribute(AttributeData::Dialect(Parametric { def, parameters }))
+    }
+
+    /// The parameters of `attribute`, if `def` defines it.
+    pub fn attribute_parameters(
+        &self,
+        attribute: Attribute,
+        def: &ParametricDef,
+    ) -> Option<&[Parameter]> {
+        match self.attribute_data(attribute) {
+            AttributeData::Dialect(parametric) => parametric.parameters_of(def),
+            _ => None,
+        }
+    }
+
     pub fn dictionary(&mut self, mut entries: Entries) -> Attribute {
         if entries.is_empty() {
             return Attribute::EMPTY_DICTIONARY;
@@ -127,7 +159,11 @@ impl Ir {
 
     /// In row-major order, or just one for a splat.
     pub fn numbers(&self, elements: Elements) -> impl ExactSizeIterator<Item = f64> + Clone + '_ {
-        self.elements.get(elements).iter().map(|&bits| f64::from_bits(bits))
+        self.element_bits(elements).iter().map(|&bits| f64::from_bits(bits))
+    }
+
+    pub(crate) fn element_bits(&self, elements: Elements) -> &[u64] {
+        self.elements.get(elements)
     }
 
     /// The one number, if all are equal.
@@ -146,6 +182,14 @@ impl Ir {
     pub fn as_integer(&self, attribute: Attribute) -> Option<i64> {
         match *self.attribute_data(attribute) {
             AttributeData::Integer { value, .. } => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The numbers of `array<i32: 1, 2>`.
+    pub fn as_integers(&self, attribute: Attribute) -> Option<&[i64]> {
+        match self.attribute_data(attribute) {
+            AttributeData::Integers { values, .. } => Some(values),
             _ => None,
         }
     }
@@ -179,12 +223,21 @@ impl Ir {
         }
     }
 
-    /// The type of an attribute that is a value: a number or a tensor of them.
+    /// The type of a value that passes can compute with: an integer, an f64 or a tensor of f64.
     pub fn type_of_attribute(&self, attribute: Attribute) -> Option<Type> {
         match *self.attribute_data(attribute) {
             AttributeData::Integer { ty, .. } | AttributeData::Dense { ty, .. } => Some(ty),
             AttributeData::Float { .. } => Some(Type::F64),
             _ => None,
+        }
+    }
+
+    /// As [`type_of_attribute`](Self::type_of_attribute), also for values that are kept as text.
+    pub fn type_of_any_value(&self, attribute: Attribute) -> Option<Type> {
+        match *self.attribute_data(attribute) {
+            AttributeData::Typed { ty, .. } => Some(ty),
+            AttributeData::Bool(_) => Some(Type::I1),
+            _ => self.type_of_attribute(attribute),
         }
     }
 

@@ -4,6 +4,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityList, entity_impl};
 
 use super::value::{Origin, ValueData};
+use crate::builtin::{MODULE, UNREGISTERED};
 use crate::{IdRange, Ir, Location, Op, Place, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -88,6 +89,15 @@ impl Ir {
 
     pub fn block_owner(&self, block: Block) -> Option<Op> {
         self.regions[self.parent_region(block)?].owner.expand()
+    }
+
+    /// Whether the order of the ops in `block` may mean nothing, as in a circuit. That is so in a
+    /// module, and may be so in the only block of an unknown op's region.
+    pub fn may_be_graph(&self, block: Block) -> bool {
+        self.parent_region(block).is_some_and(|region| self.blocks(region).len() == 1)
+            && self
+                .block_owner(block)
+                .is_some_and(|owner| self.is(owner, &UNREGISTERED) || self.is(owner, &MODULE))
     }
 
     /// `None` once the op is erased.

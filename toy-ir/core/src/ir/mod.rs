@@ -8,6 +8,8 @@ mod attribute;
 mod block;
 mod location;
 mod op;
+mod scalar;
+mod shaped;
 mod types;
 mod value;
 
@@ -18,6 +20,9 @@ pub use block::{Block, Region};
 use cranelift_entity::{ListPool, PrimaryMap};
 pub use location::{Location, LocationData};
 pub use op::Op;
+pub(crate) use scalar::OTHER_FLOATS;
+pub use scalar::{Scalar, ScalarKind};
+pub use shaped::{Container, Extent, Extents, Shaped};
 pub use types::{Shape, Type, TypeData};
 pub use value::{Value, ValueMap};
 

@@ -3,7 +3,7 @@
 use cranelift_entity::entity_impl;
 use smallvec::SmallVec;
 
-use crate::{Ir, Parameter, Parametric, ParametricDef};
+use crate::{Ir, Parameter, Parametric, ParametricDef, Shaped};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type(u32);
@@ -15,10 +15,23 @@ pub type Shape = SmallVec<[u64; 4]>;
 pub enum TypeData {
     F64,
     F32,
+    /// `f16`, `bf16`, `f8E5M2` and the like.
+    OtherFloat {
+        name: &'static str,
+        bits: u32,
+    },
     Index,
+    /// Signless: `i32`.
     Integer {
         bits: u32,
     },
+    SignedInteger {
+        bits: u32,
+    },
+    UnsignedInteger {
+        bits: u32,
+    },
+    Complex(Type),
     /// Without a shape it is unranked: `tensor<*xf64>`.
     Tensor {
         shape: Option<Shape>,
@@ -33,12 +46,17 @@ pub enum TypeData {
         shape: Shape,
         element: Type,
     },
+    /// A tensor, a memref or a vector that the three variants above cannot describe. Make one with
+    /// [`Ir::shaped_type`].
+    Shaped(Box<Shaped>),
+    Tuple(Vec<Type>),
+    None,
     Function {
         inputs: Vec<Type>,
         results: Vec<Type>,
     },
     Dialect(Parametric),
-    /// Any other type, as it was written.
+    /// A type that no dialect declares, as it was written.
     Opaque(Box<str>),
 }
 
@@ -105,7 +123,7 @@ impl Ir {
         }
     }
 
-    /// The shape of a ranked tensor or a memref.
+    /// The shape of a plain ranked tensor or memref. [`shaped`](Self::shaped) takes the others too.
     pub fn shape(&self, ty: Type) -> Option<&[u64]> {
         match self.type_data(ty) {
             TypeData::Tensor { shape, .. } => shape.as_deref(),

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::cse::Computation;
 use super::{Pass, erase_dead_code};
+use crate::builtin::UNREGISTERED;
 use crate::{Block, Builder, Ir, NewOp, Op, Place, Traits, Value};
 
 pub static CANONICALIZE: Pass = Pass::new(
@@ -20,7 +21,10 @@ pub static CANONICALIZE: Pass = Pass::new(
         apply_patterns(&mut module.ir, body);
         erase_dead_code(&mut module.ir, module.op);
         for function in module.ir.ops(body).collect::<Vec<_>>() {
-            if let Some(entry) = module.ir.body(function) {
+            // An unknown op may give the order of the ops inside it a meaning.
+            if let Some(entry) = module.ir.body(function)
+                && !module.ir.is(function, &UNREGISTERED)
+            {
                 gather_constants(&mut module.ir, entry);
             }
         }

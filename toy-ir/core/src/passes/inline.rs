@@ -8,6 +8,7 @@ use toy_source::Problems;
 
 use super::Pass;
 use crate::builtin::Module;
+use crate::mentions::mentioned_symbols;
 use crate::{Builder, CallGraph, Ir, Location, LocationData, NewOp, Op, Traits, Value, ValueMap};
 
 pub static INLINE: Pass =
@@ -15,15 +16,19 @@ pub static INLINE: Pass =
 
 fn run(module: &mut Module) -> Result<(), Problems> {
     let graph = CallGraph::of(module)?;
+    // Callers come first, so by a function's turn all the calls to it that stay are in here too.
+    let mut needed = mentioned_symbols(module);
     let ir = &mut module.ir;
-    graph.check_inlined_size(ir)?;
+    let is_kept = |ir: &Ir, needed: &FxHashSet<String>, function| {
+        !CallGraph::is_dropped_once_inlined(ir, function)
+            || ir.symbol_name(function).is_some_and(|name| needed.contains(name))
+    };
+    graph.check_size_keeping(ir, |function| is_kept(ir, &needed, function))?;
 
-    let mut still_called = FxHashSet::default();
     let mut inliner = Inliner { graph: &graph, values: ValueMap::default() };
     // Callers come first, so a function is copied before it is changed or erased.
     for &function in graph.callees_first().iter().rev() {
-        let is_called = ir.symbol_name(function).is_some_and(|name| still_called.contains(name));
-        if CallGraph::is_dropped_once_inlined(ir, function) && !is_called {
+        if !is_kept(ir, &needed, function) {
             ir.erase(function);
             continue;
         }
@@ -35,7 +40,7 @@ fn run(module: &mut Module) -> Result<(), Problems> {
         }
         // A call inside an op that we know nothing of has to stay.
         let called = ir.walk(function).filter_map(|op| ir.used_symbol(op));
-        still_called.extend(called.map(str::to_owned));
+        needed.extend(called.map(str::to_owned));
     }
     Ok(())
 }

@@ -1,12 +1,16 @@
 //! MLIR's text form, in and out. An op's [`Syntax`] serves both directions.
 
+mod literal;
 mod parse;
 mod print;
 
+pub(crate) use parse::symbols_in;
 pub use parse::{Argument, Draft, ParseOptions, Parsed, Parser, ValueName, parse_module};
 pub use print::{PrintOptions, Printer, RegionStyle, print_module};
 
-use crate::{Op, Type};
+use rustc_hash::FxHashMap;
+
+use crate::{Attribute, Op, Type};
 
 /// What follows an op's name in its custom form.
 pub type Syntax = &'static [Piece];
@@ -25,6 +29,8 @@ pub enum Piece {
     /// The type of the next operand, which is not written because it is always this.
     ImpliedOperandType(Type),
     ResultType,
+    /// One or more, with commas.
+    ResultTypes,
     /// The one type of the remaining operands and the result.
     SharedType,
     /// `(operand types) -> result types`
@@ -46,10 +52,29 @@ pub struct Directive {
     pub print: fn(&mut Printer, Op),
 }
 
+/// How the input spelled things, where the IR does not tell. The tool that wrote it may know the
+/// dialects better than we do, or not at all, so what no pass has changed goes back as it came.
+#[derive(Default)]
+pub(crate) struct Spellings {
+    /// For what is kept as text: written out at each use, it could dwarf the input.
+    attribute_aliases: FxHashMap<Attribute, Box<str>>,
+    type_aliases: FxHashMap<Type, Box<str>>,
+    generic_ops: FxHashMap<Op, WrittenDictionaries>,
+}
+
+/// Of a generic op that left out a property with a default, or had one among its attributes.
+#[derive(Clone, Copy)]
+struct WrittenDictionaries {
+    properties: Option<Attribute>,
+    attributes: Attribute,
+    /// The op's properties and attributes once it had been read.
+    read_as: (Attribute, Attribute),
+}
+
 fn is_identifier_start(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_'
 }
 
 fn is_identifier_part(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.')
+    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'.')
 }

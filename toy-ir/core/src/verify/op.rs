@@ -86,7 +86,10 @@ fn verify_properties(ir: &Ir, op: Op) -> Verdict {
             Some(_) => {}
         }
     }
-    let mut required = def.properties.iter().filter(|p| matches!(p.role, Role::Required));
+    let mut required = def
+        .properties
+        .iter()
+        .filter(|p| matches!(p.role, Role::Required | Role::InDictionary { is_required: true }));
     let Some(missing) = required.find(|property| ir.property(op, property.name).is_none()) else {
         return Ok(());
     };

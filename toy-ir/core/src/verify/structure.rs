@@ -84,13 +84,18 @@ impl Checker<'_> {
                 _ => return false,
             }
         };
-        if block == home {
-            // An unknown op may hold a graph, in which order means nothing.
-            let is_unknown = |op| ir.is(op, &UNREGISTERED);
-            return comes_earlier
-                || is_unknown(user) && ir.block_owner(home).is_some_and(is_unknown);
+        if block == home && comes_earlier {
+            return true;
+        }
+        // Order means nothing in a graph or in a block that never runs, but passes rely on it.
+        let is_unknown = ir.is(user, &UNREGISTERED);
+        if is_unknown && ir.may_be_graph(home) {
+            return true;
         }
         let flow = self.flows.entry(region).or_insert_with(|| ControlFlow::of(ir, region));
-        flow.dominates(home, block).unwrap_or(comes_earlier)
+        match flow.dominates(home, block) {
+            Some(dominates) => dominates && block != home,
+            None => comes_earlier || is_unknown,
+        }
     }
 }

@@ -7,7 +7,7 @@ use toy_source::{Diagnostic, Span, limits};
 
 use super::{Parsed, Parser};
 use crate::text::is_identifier_part;
-use crate::{Attribute, Type};
+use crate::{Attribute, AttributeData, Type, TypeData};
 
 #[derive(Default)]
 pub(super) struct Aliases<'s> {
@@ -73,7 +73,24 @@ impl<'s> Parser<'_, 's> {
         let size = Size { bytes: self.aliases.size.bytes + definition.len(), ..self.aliases.size };
         self.aliases.by_name.insert(name, Alias { value, span, size });
         self.aliases.definitions.push(definition);
+        self.keep_alias_of_text(name, value);
         Ok(())
+    }
+
+    /// Something with a body that is kept as text goes on being called by its first alias.
+    fn keep_alias_of_text(&mut self, name: &str, value: Aliased) {
+        match value {
+            Aliased::Type(ty) if matches!(self.ir.type_data(ty), TypeData::Opaque(text) if text.contains('<')) =>
+            {
+                self.spellings.type_aliases.entry(ty).or_insert_with(|| name.into());
+            }
+            Aliased::Attribute(attribute) if matches!(self.ir.attribute_data(attribute), AttributeData::Opaque(text) if text.contains('<')) =>
+            {
+                self.spellings.attribute_aliases.entry(attribute).or_insert_with(|| name.into());
+            }
+            _ => return,
+        }
+        self.aliases.are_needed = true;
     }
 
     /// Reads a use of an alias, if one is next. Unlike a dialect's name it has no `.` or `<`.
@@ -130,10 +147,13 @@ impl<'s> Parser<'_, 's> {
     /// The text read since `start`, for a type or an attribute that is kept as written.
     pub(super) fn kept_text(&mut self, start: usize) -> &'s str {
         let text = self.text_since(start);
-        self.aliases.are_needed |= text.match_indices(['#', '!']).any(|(at, _)| {
-            let length = text[at + 1..].bytes().take_while(|&b| is_identifier_part(b) || b == b'-');
-            self.is_alias(&text[at..=at + length.count()])
-        });
+        let mut sigils = memchr::memchr2_iter(b'#', b'!', text.as_bytes());
+        self.aliases.are_needed = self.aliases.are_needed
+            || sigils.any(|at| {
+                let length =
+                    text[at + 1..].bytes().take_while(|&b| is_identifier_part(b) || b == b'-');
+                self.is_alias(&text[at..=at + length.count()])
+            });
         text
     }
 }

@@ -1,24 +1,26 @@
-//! Attributes. Those that no pass looks into are kept as text.
+//! Attributes. Those that no pass looks into are checked, and kept as text.
 
-use rustc_hash::FxHashMap;
-use toy_source::Diagnostic;
+use toy_source::{Diagnostic, Span};
 
 use super::alias::Aliased;
-use super::dense::float_value;
 use super::{Parsed, Parser};
-use crate::{AffineMap, Attribute, AttributeData, Entries, Subscript, Type, TypeData};
+use crate::{Attribute, AttributeData, Entries, Type};
 
 impl Parser<'_, '_> {
     pub fn attribute(&mut self) -> Parsed<Attribute> {
         self.nested(|parser| {
             let start = parser.position;
-            match parser.understood_attribute()? {
-                Some(attribute) => Ok(attribute),
-                None => {
-                    let text = parser.kept_text(start).into();
-                    Ok(parser.ir.intern_attribute(AttributeData::Opaque(text)))
+            let data = match (parser.alias_use(b'#')?, parser.peek_identifier()) {
+                (Some(Aliased::Attribute(attribute)), _) => return Ok(attribute),
+                (Some(_), _) => None,
+                (_, keyword @ ("dense" | "sparse" | "dense_resource")) => {
+                    return parser.elements(keyword);
                 }
-            }
+                (_, word) => parser.attribute_data(word)?,
+            };
+            let data =
+                data.unwrap_or_else(|| AttributeData::Opaque(parser.kept_text(start).into()));
+            Ok(parser.ir.intern_attribute(data))
         })
     }
 
@@ -34,76 +36,74 @@ impl Parser<'_, '_> {
         Ok(self.ir.string_attribute(&name))
     }
 
-    /// `{name = value, flag}`
-    pub(super) fn entries(&mut self) -> Parsed<Entries> {
-        let mut seen = FxHashMap::default();
-        self.list("{", "}", |parser| {
+    /// `{name = value, flag}`, sorted by name. `value` reads each value, given its name.
+    pub(super) fn entries(
+        &mut self,
+        mut value: impl FnMut(&mut Self, &str) -> Parsed<Attribute>,
+    ) -> Parsed<Entries> {
+        let mut entries: Vec<(String, Span, Attribute)> = self.list("{", "}", |parser| {
             let start = parser.position;
             let name = parser.name()?;
             let span = parser.since(start);
-            if let Some(first) = seen.insert(name.clone(), span) {
-                return Err(Diagnostic::redefinition("attribute", &name, span, first));
+            let value = if parser.eat("=") { value(parser, &name)? } else { Attribute::UNIT };
+            Ok((name, span, value))
+        })?;
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        match entries.array_windows().find(|[first, again]| first.0 == again.0) {
+            Some([(name, first, _), (_, again, _)]) => {
+                Err(Diagnostic::redefinition("attribute", name, *again, *first))
             }
-            Ok((name.into(), if parser.eat("=") { parser.attribute()? } else { Attribute::UNIT }))
-        })
+            None => Ok(entries.into_iter().map(|(name, _, value)| (name.into(), value)).collect()),
+        }
     }
 
-    /// `None` if the attribute has been skipped, to be kept as text.
-    fn understood_attribute(&mut self) -> Parsed<Option<Attribute>> {
-        match self.alias_use(b'#')? {
-            Some(Aliased::Attribute(attribute)) => return Ok(Some(attribute)),
-            Some(_) => return Ok(None),
-            None => {}
-        }
-        let data = match (self.peek(), self.peek_identifier()) {
+    pub(super) fn optional_type(&mut self) -> Parsed<Option<Type>> {
+        if self.eat(":") { self.ty().map(Some) } else { Ok(None) }
+    }
+
+    /// `None` if the attribute is to be kept as text. `word` is the identifier that is next.
+    fn attribute_data(&mut self, word: &str) -> Parsed<Option<AttributeData>> {
+        let start = self.position;
+        Ok(match (self.peek(), word) {
             (b'"', _) => {
                 let text = String::from_utf8(self.byte_string()?).ok();
-                let is_typed = self.optional_type()?.is_some();
-                text.filter(|_| !is_typed).map(|text| AttributeData::String(text.into()))
+                self.typed(start)?.or(text.map(|text| AttributeData::String(text.into())))
             }
             (b'@', _) => self.symbol_reference()?,
             (b'[', _) => Some(AttributeData::Array(self.list("[", "]", Self::attribute)?)),
             (b'{', _) => {
-                let entries = self.entries()?;
-                return Ok(Some(self.ir.dictionary(entries)));
+                Some(AttributeData::Dictionary(self.entries(|parser, _| parser.attribute())?))
             }
-            (b'-' | b'0'..=b'9', _) => self.number_attribute()?,
-            (b'#', _) => {
-                let parametric = self.parametric(|dialect| dialect.attributes)?;
-                if parametric.is_none() {
-                    self.optional_type()?;
-                }
-                parametric.map(AttributeData::Dialect)
+            (b'-' | b'0'..=b'9', _) => Some(self.number_attribute()?),
+            (b'#', _) => match self.parametric(|dialect| dialect.attributes)? {
+                Some(parametric) => Some(AttributeData::Dialect(parametric)),
+                None => self.typed(start)?,
+            },
+            (_, "unit") => self.expect(word).map(|()| Some(AttributeData::Unit))?,
+            (_, "true" | "false") => {
+                self.expect(word).map(|()| Some(AttributeData::Bool(word == "true")))?
             }
-            (_, "dense") => return self.dense(),
-            (_, "affine_map") => self.affine_map()?,
-            (_, word @ ("unit" | "true" | "false")) => {
-                (self.advance(word.len()) == "unit").then_some(AttributeData::Unit)
-            }
-            (_, word @ ("array" | "affine_set" | "strided" | "loc" | "distinct")) => {
-                self.advance(word.len());
-                self.balanced()?;
-                if word == "distinct" {
-                    self.balanced()?;
-                }
-                None
-            }
-            (_, word @ ("dense_resource" | "sparse")) => {
-                self.advance(word.len());
-                self.balanced()?;
-                self.optional_type()?;
-                None
-            }
+            (_, "array") => self.number_array()?,
+            (_, "affine_map") => self.affine_map()?.map(AttributeData::AffineMap),
+            (_, "affine_set") => self.affine_set().map(|()| None)?,
+            (_, "strided") => self.strided_layout().map(|()| None)?,
+            (_, "loc") => self.location_text().map(|_| None)?,
+            (_, "distinct") => self.distinct().map(|()| None)?,
             (b'!' | b'(' | b'a'..=b'z', _) => Some(AttributeData::Type(self.ty()?)),
             _ => return Err(self.expected("an attribute")),
-        };
-        Ok(data.map(|data| self.ir.intern_attribute(data)))
+        })
     }
 
-    fn optional_type(&mut self) -> Parsed<Option<Type>> {
-        if self.eat(":") { self.ty().map(Some) } else { Ok(None) }
+    /// What was read since `start` with the type that follows it, if one does.
+    fn typed(&mut self, start: usize) -> Parsed<Option<AttributeData>> {
+        if !self.at(":") {
+            return Ok(None);
+        }
+        let text = self.kept_text(start).into();
+        Ok(self.optional_type()?.map(|ty| AttributeData::Typed { text, ty }))
     }
 
+    /// `None` for a nested one, `@outer::@inner`.
     fn symbol_reference(&mut self) -> Parsed<Option<AttributeData>> {
         self.expect("@")?;
         let mut flat = Some(AttributeData::Symbol(self.name()?.into()));
@@ -114,41 +114,14 @@ impl Parser<'_, '_> {
         Ok(flat)
     }
 
-    fn number_attribute(&mut self) -> Parsed<Option<AttributeData>> {
-        let start = self.position;
-        let spelling = self.number()?;
-        let as_float = float_value(spelling, self.since(start));
-        let default = if spelling.contains('.') { Type::F64 } else { Type::I64 };
-        let ty = self.optional_type()?.unwrap_or(default);
-        Ok(match self.ir.type_data(ty) {
-            TypeData::F64 => Some(AttributeData::Float { bits: as_float?.to_bits() }),
-            TypeData::Integer { .. } | TypeData::Index => {
-                spelling.parse().ok().map(|value| AttributeData::Integer { value, ty })
-            }
-            _ => None,
-        })
-    }
-
-    fn affine_map(&mut self) -> Parsed<Option<AttributeData>> {
-        self.expect("affine_map")?;
-        let body = self.position;
-        if let Ok(map) = self.map_without_arithmetic() {
-            return Ok(Some(AttributeData::AffineMap(map)));
+    /// `distinct[0]<attribute>`
+    fn distinct(&mut self) -> Parsed<()> {
+        self.expect("distinct [")?;
+        self.integer::<u64>()?;
+        self.expect("] <")?;
+        if !self.at(">") {
+            self.attribute()?;
         }
-        self.jump_to(body);
-        self.balanced().map(|_| None)
-    }
-
-    fn map_without_arithmetic(&mut self) -> Parsed<AffineMap> {
-        let dimensions = self.list("< (", ")", Self::name)?;
-        let results = self.list("-> (", ")", |parser| {
-            let word = parser.peek_identifier();
-            match dimensions.iter().position(|dimension| dimension == word) {
-                Some(index) => parser.name().map(|_| Subscript::Variable(index)),
-                None => parser.integer().map(Subscript::Constant),
-            }
-        })?;
-        self.expect(">")?;
-        Ok(AffineMap { dimensions: dimensions.len(), results: results.into() })
+        self.expect(">")
     }
 }

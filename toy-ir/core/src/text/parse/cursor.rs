@@ -7,13 +7,15 @@ use crate::text::{is_identifier_part, is_identifier_start};
 
 impl<'s> Parser<'_, 's> {
     /// Whether the next token is `token`, which is punctuation or a whole word.
+    #[inline]
     pub fn at(&self, token: &str) -> bool {
-        let rest = self.rest().as_bytes();
+        let rest = &self.text.as_bytes()[self.position..];
         rest.starts_with(token.as_bytes())
             && !(token.bytes().last().is_some_and(|last| last.is_ascii_alphanumeric())
                 && rest.get(token.len()).copied().is_some_and(is_identifier_part))
     }
 
+    #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.at(token);
         if found {
@@ -27,7 +29,13 @@ impl<'s> Parser<'_, 's> {
     }
 
     /// `tokens` are separated by spaces.
+    #[inline]
     pub fn expect(&mut self, tokens: &str) -> Parsed<()> {
+        // Most often it is one token, known where this is inlined.
+        if !tokens.is_empty() && self.eat(tokens) { Ok(()) } else { self.expect_each(tokens) }
+    }
+
+    fn expect_each(&mut self, tokens: &str) -> Parsed<()> {
         match tokens.split_ascii_whitespace().find(|token| !self.eat(token)) {
             None => Ok(()),
             Some(missing) => Err(self.expected(&format!("`{missing}`"))),
@@ -35,6 +43,7 @@ impl<'s> Parser<'_, 's> {
     }
 
     /// `open item, item close`, with any number of items.
+    #[inline]
     pub fn list<T>(
         &mut self,
         open: &str,
@@ -76,6 +85,17 @@ impl<'s> Parser<'_, 's> {
         let start = self.position;
         String::from_utf8(self.byte_string()?)
             .map_err(|_| Diagnostic::error(self.since(start), "this string is not UTF-8"))
+    }
+
+    /// A string, or a run of letters, digits and points such as `8k`, with its place.
+    pub fn word(&mut self, description: &str) -> Parsed<(String, Span)> {
+        let start = self.position;
+        let word = match self.count_from(0, is_identifier_part) {
+            0 if self.at("\"") => self.string()?,
+            0 => return Err(self.expected(description)),
+            length => self.advance(length).to_owned(),
+        };
+        Ok((word, self.since(start)))
     }
 
     /// The span of the next token, roughly.
@@ -134,7 +154,7 @@ impl<'s> Parser<'_, 's> {
         self.previous_end = self.position;
         loop {
             self.position += self.count_from(0, |byte| byte.is_ascii_whitespace());
-            if !self.rest().starts_with("//") {
+            if !self.at("//") {
                 return token;
             }
             self.position += self.count_from(0, |byte| byte != b'\n');
@@ -159,13 +179,16 @@ impl<'s> Parser<'_, 's> {
         &self.rest()[..if starts { self.count_from(0, is_identifier_part) } else { 0 }]
     }
 
+    pub(super) fn identifier(&mut self, description: &str) -> Parsed<&'s str> {
+        match self.peek_identifier().len() {
+            0 => Err(self.expected(description)),
+            length => Ok(self.advance(length)),
+        }
+    }
+
     /// A bare identifier or a string.
     pub(super) fn name(&mut self) -> Parsed<String> {
-        match self.peek_identifier().len() {
-            0 if self.peek() == b'"' => self.string(),
-            0 => Err(self.expected("a name")),
-            length => Ok(self.advance(length).to_owned()),
-        }
+        if self.at("\"") { self.string() } else { self.identifier("a name").map(str::to_owned) }
     }
 
     /// `%name`, `^name`, `#name` or `!name`, with its sigil.
@@ -195,6 +218,9 @@ impl<'s> Parser<'_, 's> {
     pub(super) fn byte_string(&mut self) -> Parsed<Vec<u8>> {
         let start = self.position;
         let mut rest = self.raw_string()?.as_bytes();
+        if !rest.contains(&b'\\') {
+            return Ok(rest.to_vec());
+        }
         let mut bytes = Vec::new();
         loop {
             let (byte, length) = match rest {
@@ -233,8 +259,7 @@ impl<'s> Parser<'_, 's> {
 pub fn string_length(bytes: &[u8]) -> Option<usize> {
     let mut length = 1;
     loop {
-        length +=
-            bytes.get(length..)?.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'\n'))?;
+        length += memchr::memchr3(b'"', b'\\', b'\n', bytes.get(length..)?)?;
         match bytes[length] {
             b'"' => return Some(length + 1),
             b'\\' => length += 2,

@@ -1,72 +1,142 @@
-//! `dense<...>` constants, read straight into a flat buffer.
+//! `dense<...>` and `sparse<...>` constants. A plain tensor of f64 is read straight into a flat
+//! buffer. Any other is checked, and kept as text.
 
+use toy_source::Diagnostic;
 use toy_source::wording::{counted, spell_shape};
-use toy_source::{Diagnostic, Span};
 
 use super::{Parsed, Parser};
-use crate::{Attribute, Shape, Type, TypeData};
+use crate::{Attribute, AttributeData, Extent, Shape, Type, TypeData};
 
-impl Parser<'_, '_> {
+/// How the elements of a literal were laid out.
+enum Layout {
+    Empty,
+    /// In brackets. One element without any fills every shape.
+    Nested(Shape),
+    /// This many, in a hex string.
+    Packed(usize),
+}
+
+impl<'s> Parser<'_, 's> {
     /// `dense<...>` for a type that is known from elsewhere: a ranked tensor of f64.
     pub fn dense_of_type(&mut self, ty: Type) -> Parsed<Attribute> {
         let start = self.position;
-        let count = self.ir.element_count(ty);
         self.expect("dense <")?;
         let mut numbers = Vec::new();
-        let misfit = match self.peek() {
-            b'>' => (count != Some(0)).then(|| "no numbers".to_owned()),
-            b'"' => {
-                numbers = self.hex_numbers()?;
-                let fits = numbers.len() == 1 || Some(numbers.len() as u64) == count;
-                (!fits).then(|| counted(numbers.len(), "number"))
-            }
-            _ => {
-                let shape = self.nested_numbers(&mut numbers)?;
-                let fits = shape.is_empty() || Some(&shape[..]) == self.ir.shape(ty);
-                (!fits).then(|| format!("the shape {}", spell_shape(&shape)))
-            }
+        let layout = if self.at("\"") {
+            let bytes = self.hex_bytes(size_of::<f64>())?;
+            numbers.extend(bytes.as_chunks().0.iter().copied().map(f64::from_le_bytes));
+            Layout::Packed(numbers.len())
+        } else {
+            self.bracketed(&mut |parser| {
+                parser.number_of_type(Type::F64).map(|number| numbers.push(number.as_f64()))
+            })?
         };
         self.expect(">")?;
-        if let Some(found) = misfit {
-            let wanted = spell_shape(self.ir.shape(ty).unwrap_or_default());
-            let message = format!("this constant has {found}, but its type says {wanted}");
-            return Err(Diagnostic::error(self.since(start), message));
-        }
+        self.check_layout(start, layout, self.ir.shape(ty).unwrap_or_default())?;
         Ok(self.ir.dense_attribute(ty, &numbers))
     }
 
-    /// `None` if the elements are not f64, and so have been skipped.
-    pub(super) fn dense(&mut self) -> Parsed<Option<Attribute>> {
-        // The type says how to read the numbers, but comes after them.
+    /// `dense<...> : type`, `sparse<...> : type` or `dense_resource<name> : type`
+    pub(super) fn elements(&mut self, keyword: &str) -> Parsed<Attribute> {
+        // The type says how to read the elements, but comes after them.
         let start = self.position;
-        self.expect("dense")?;
+        self.expect(keyword)?;
         self.balanced()?;
+        let text = self.text_since(start);
         self.expect(":")?;
-        let ty = self.ty()?;
-        if !matches!(self.ir.type_data(ty), TypeData::Tensor { shape: Some(_), element: Type::F64 })
-        {
-            return Ok(None);
-        }
-        let end = self.previous_end;
+        let type_start = self.position;
+        let (ty, end) = (self.ty()?, self.previous_end);
+        let type_span = self.since(type_start);
+
         self.jump_to(start);
-        let attribute = self.dense_of_type(ty)?;
+        let is_plain = matches!(
+            self.ir.type_data(ty),
+            TypeData::Tensor { shape: Some(_), element: Type::F64 }
+        );
+        let attribute = if keyword == "dense" && is_plain {
+            self.dense_of_type(ty)?
+        } else {
+            // Only its dialect knows the shape of a type that is kept as text.
+            let is_unknown = matches!(self.ir.type_data(ty), TypeData::Opaque(_));
+            if keyword != "dense_resource" && !is_unknown {
+                let message = "the type of a constant must have a fixed shape";
+                let (shape, element) =
+                    self.constant_shape(ty).ok_or_else(|| Diagnostic::error(type_span, message))?;
+                self.check_elements(keyword, &shape, element)?;
+            }
+            self.ir.intern_attribute(AttributeData::Typed { text: text.into(), ty })
+        };
         self.jump_to(end);
-        Ok(Some(attribute))
+        Ok(attribute)
     }
 
-    /// Appends to `numbers`, and gives the shape of what it read.
-    fn nested_numbers(&mut self, numbers: &mut Vec<f64>) -> Parsed<Shape> {
+    fn constant_shape(&self, ty: Type) -> Option<(Shape, Type)> {
+        let shaped = self.ir.shaped(ty)?;
+        let least = |extent| match extent {
+            Extent::Fixed(extent) | Extent::Scalable(extent) => Some(extent),
+            Extent::Dynamic => None,
+        };
+        Some((shaped.extents?.into_iter().map(least).collect::<Option<_>>()?, shaped.element))
+    }
+
+    fn check_elements(&mut self, keyword: &str, shape: &[u64], element: Type) -> Parsed<()> {
         let start = self.position;
+        self.expect(keyword)?;
+        self.expect("<")?;
+        if keyword == "sparse" && !self.at(">") {
+            self.literal(Type::I64)?;
+            self.expect(",")?;
+        }
+        let layout = self.literal(element)?;
+        self.expect(">")?;
+        if keyword == "sparse" { Ok(()) } else { self.check_layout(start, layout, shape) }
+    }
+
+    fn literal(&mut self, element: Type) -> Parsed<Layout> {
+        let (part, is_complex) = match *self.ir.type_data(element) {
+            TypeData::Complex(part) => (part, true),
+            _ => (element, false),
+        };
+        match self.ir.scalar(part) {
+            None => self.bracketed(&mut |parser| parser.raw_string().map(drop)),
+            // Booleans are packed eight to a byte, so their number cannot be told.
+            Some(scalar) if self.at("\"") && scalar.bits <= 1 => {
+                self.hex_bytes(1).map(|_| Layout::Nested(Shape::new()))
+            }
+            Some(scalar) if self.at("\"") => {
+                let size = scalar.bytes() * if is_complex { 2 } else { 1 };
+                Ok(Layout::Packed(self.hex_bytes(size)?.len() / size))
+            }
+            Some(_) if is_complex => self.bracketed(&mut |parser| {
+                for (before, after) in [("(", ""), (",", ")")] {
+                    parser.expect(before)?;
+                    parser.number_of_type(part)?;
+                    parser.expect(after)?;
+                }
+                Ok(())
+            }),
+            Some(_) => self.bracketed(&mut |parser| parser.number_of_type(part).map(drop)),
+        }
+    }
+
+    fn bracketed(&mut self, element: &mut impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<Layout> {
+        if self.at(">") { Ok(Layout::Empty) } else { self.rows(element).map(Layout::Nested) }
+    }
+
+    /// Gives the shape of what it read.
+    fn rows(&mut self, element: &mut impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<Shape> {
         if !self.at("[") {
-            let spelling = self.number()?;
-            numbers.push(float_value(spelling, self.since(start))?);
-            return Ok(Shape::new());
+            return element(self).map(|()| Shape::new());
         }
         let mut inner: Option<Shape> = None;
         let entries = self.nested(|parser| {
             parser.list("[", "]", |parser| {
+                // Nearly every entry is an element like the one before.
+                if inner.as_ref().is_some_and(Shape::is_empty) && !parser.at("[") {
+                    return element(parser);
+                }
                 let start = parser.position;
-                let shape = parser.nested_numbers(numbers)?;
+                let shape = parser.rows(element)?;
                 if *inner.get_or_insert_with(|| shape.clone()) == shape {
                     return Ok(());
                 }
@@ -77,25 +147,31 @@ impl Parser<'_, '_> {
         Ok(std::iter::once(entries.len() as u64).chain(inner.unwrap_or_default()).collect())
     }
 
-    fn hex_numbers(&mut self) -> Parsed<Vec<f64>> {
+    /// A string of hex digits for elements of `size` bytes.
+    fn hex_bytes(&mut self, size: usize) -> Parsed<Vec<u8>> {
         let start = self.position;
-        let bytes =
-            self.raw_string()?.strip_prefix("0x").and_then(|digits| const_hex::decode(digits).ok());
-        match bytes.as_deref().map(<[u8]>::as_chunks) {
-            Some((numbers, [])) => Ok(numbers.iter().copied().map(f64::from_le_bytes).collect()),
-            _ => Err(Diagnostic::error(
-                self.since(start),
-                "expected `0x` and then 16 hex digits for each number",
-            )),
-        }
+        let digits = self.raw_string()?.strip_prefix("0x");
+        let bytes = digits.and_then(|digits| const_hex::decode(digits).ok());
+        bytes.filter(|bytes| bytes.len().is_multiple_of(size)).ok_or_else(|| {
+            let message = format!("expected `0x` and then {} hex digits for each number", 2 * size);
+            Diagnostic::error(self.since(start), message)
+        })
     }
-}
 
-/// Hex digits are the bits of the number.
-pub fn float_value(spelling: &str, span: Span) -> Parsed<f64> {
-    let value = match spelling.strip_prefix("0x") {
-        Some(digits) => u64::from_str_radix(digits, 16).ok().map(f64::from_bits),
-        None => spelling.parse().ok(),
-    };
-    value.ok_or_else(|| Diagnostic::error(span, format!("`{spelling}` is not a number")))
+    fn check_layout(&self, start: usize, layout: Layout, shape: &[u64]) -> Parsed<()> {
+        let count = shape.iter().fold(1u64, |count, &extent| count.saturating_mul(extent));
+        let found = match layout {
+            Layout::Empty if count != 0 => "no numbers".to_owned(),
+            Layout::Packed(found) if found != 1 && found as u64 != count => {
+                counted(found, "number")
+            }
+            Layout::Nested(found) if !found.is_empty() && found[..] != *shape => {
+                format!("the shape {}", spell_shape(&found))
+            }
+            _ => return Ok(()),
+        };
+        let message =
+            format!("this constant has {found}, but its type says {}", spell_shape(shape));
+        Err(Diagnostic::error(self.since(start), message))
+    }
 }

@@ -3,14 +3,17 @@
 //!
 //! After a mistake the parser picks up at the next op.
 
+mod affine;
 mod alias;
 mod attribute;
 mod braces;
 mod cursor;
 mod dense;
 mod location;
+mod number;
 mod op;
 mod op_name;
+mod parametric;
 mod partial;
 mod region;
 mod scope;
@@ -19,9 +22,12 @@ mod types;
 
 use toy_source::{Diagnostic, Problems, Source, Span, limits};
 
+pub(super) use self::number::Number;
 pub use self::op::Draft;
 pub use self::region::Argument;
 pub use self::scope::ValueName;
+pub(crate) use self::skip::symbols_in;
+use super::Spellings;
 use crate::builtin::{self, MODULE, Module};
 use crate::{Dialect, Ir, Location, OpDef};
 
@@ -41,16 +47,19 @@ pub fn parse_module(source: &Source, options: ParseOptions) -> Result<Module, Pr
     let mut parser = Parser::new(&mut module.ir, source.text(), options);
     let metadata = parser.top_level(body);
     let aliases = parser.aliases.needed_definitions();
-    let Parser { problems, partial_ops, .. } = parser;
+    let Parser { problems, partial_ops, mut spellings, .. } = parser;
     problems.into_result().map_err(|problems| braces::blame(source, problems))?;
     partial_ops.settle(&mut module.ir);
+    for (&op, written) in &mut spellings.generic_ops {
+        written.read_as = (module.ir.properties(op), module.ir.attributes(op));
+    }
 
     // Like MLIR, wrap the file in a module unless it is one.
     let only_op = module.ir.first_op(body).filter(|&op| module.ir.next_op(op).is_none());
     if let Some(op) = only_op.filter(|&op| module.ir.is(op, &MODULE)) {
         module.op = op;
     }
-    Ok(Module { aliases, metadata, ..module })
+    Ok(Module { aliases, metadata, spellings, ..module })
 }
 
 pub struct Parser<'a, 's> {
@@ -70,6 +79,7 @@ pub struct Parser<'a, 's> {
     /// `loc(#name)` may come before the alias is defined.
     deferred_locations: Vec<(Location, &'s str, Span)>,
     partial_ops: partial::PartialOps,
+    spellings: Spellings,
     last_error: Option<Span>,
 }
 
@@ -91,6 +101,7 @@ impl<'a, 's> Parser<'a, 's> {
             aliases: alias::Aliases::default(),
             deferred_locations: Vec::new(),
             partial_ops: partial::PartialOps::default(),
+            spellings: Spellings::default(),
             last_error: None,
         };
         parser.advance(0);
@@ -145,7 +156,8 @@ impl<'a, 's> Parser<'a, 's> {
     }
 
     fn dialect(&self, qualified_name: &str) -> Option<&'static Dialect> {
-        let name = qualified_name.split('.').next()?;
+        let name =
+            &qualified_name[..qualified_name.bytes().take_while(|&byte| byte != b'.').count()];
         let mut dialects = self.options.dialects.iter().copied().chain([&builtin::DIALECT]);
         dialects.find(|dialect| dialect.name == name)
     }

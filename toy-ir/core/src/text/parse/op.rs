@@ -1,12 +1,15 @@
 //! Operations, in the generic form and by their [`Syntax`](crate::text::Syntax).
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 use toy_source::wording::counted;
 use toy_source::{Diagnostic, Span};
 
 use super::{Parsed, Parser, ValueName};
 use crate::builtin::UNREGISTERED;
-use crate::text::Piece;
+use crate::definition::Role;
+use crate::text::{Piece, WrittenDictionaries};
 use crate::{Attribute, Block, NewOp, Op, OpDef, Place, Region, Type};
 
 /// An op that is being read. Its operands are resolved at the end, when their types are known.
@@ -16,6 +19,8 @@ pub struct Draft {
     /// The op's name.
     pub span: Span,
     new: NewOp,
+    /// Whether MLIR has more of the op than its definition covers.
+    is_partial: bool,
 }
 
 impl Draft {
@@ -85,16 +90,22 @@ impl Parser<'_, '_> {
 
     /// `(operand types) -> result types`
     pub fn op_type(&mut self, draft: &mut Draft) -> Parsed<()> {
-        let (inputs, results) = self.function_type()?;
-        draft.operand_types.extend(inputs);
-        draft.new.results.extend(results);
-        Ok(())
+        self.function_type(&mut draft.operand_types, &mut draft.new.results)
     }
 
     /// A dictionary, if one is next.
     pub fn attributes(&mut self, draft: &mut Draft) -> Parsed<()> {
+        self.attributes_with(draft, |parser, _| parser.attribute())
+    }
+
+    /// For a dialect that writes some values its own way. `value` reads each, given its name.
+    pub fn attributes_with(
+        &mut self,
+        draft: &mut Draft,
+        value: impl FnMut(&mut Self, &str) -> Parsed<Attribute>,
+    ) -> Parsed<()> {
         if self.at("{") && !self.at("{-#") {
-            draft.new.attributes.extend(self.entries()?);
+            draft.new.attributes.extend(self.entries(value)?);
         }
         Ok(())
     }
@@ -105,9 +116,9 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn operation(&mut self, block: Block) -> Parsed<()> {
-        let mut names = Vec::new();
+        let mut names = SmallVec::<[_; 2]>::new();
         if self.at("%") {
-            names = self.separated(Self::result_group)?;
+            self.separated(|parser| parser.result_group().map(|group| names.push(group)))?;
             self.expect("=")?;
         }
         let op = if self.at("\"") { self.generic_op()? } else { self.custom_op()? };
@@ -135,8 +146,8 @@ impl Parser<'_, '_> {
     fn custom_op(&mut self) -> Parsed<Op> {
         let span = self.here();
         let (def, syntax) = self.custom_op_name()?;
-        let mut draft = new_draft(def, span);
-        let is_partial = self.dialect(def.name).is_some_and(|dialect| dialect.partial);
+        let mut draft = self.new_draft(def, span);
+        let is_partial = draft.is_partial;
         if let Err(error) = syntax.iter().try_for_each(|&piece| self.piece(piece, &mut draft)) {
             let help =
                 || format!("toyc reads `{}` only in the form that its listings have", def.name);
@@ -144,6 +155,9 @@ impl Parser<'_, '_> {
             return Err(error.maybe_help(may_be_valid.then(help)));
         }
         let op = self.finish(draft)?;
+        if *def == UNREGISTERED {
+            self.ir.set_def(op, def, Some(&self.text[span.range()]));
+        }
         self.partial_ops.custom.extend(is_partial.then_some(op));
         Ok(op)
     }
@@ -158,6 +172,7 @@ impl Parser<'_, '_> {
             Piece::OperandType(_) => draft.operand_types.push(self.ty()?),
             Piece::ImpliedOperandType(ty) => draft.operand_types.push(ty),
             Piece::ResultType => draft.add_result(self.ty()?),
+            Piece::ResultTypes => draft.new.results.extend(self.separated(Self::ty)?),
             Piece::SharedType => {
                 let ty = self.ty()?;
                 draft.type_other_operands(ty);
@@ -178,7 +193,8 @@ impl Parser<'_, '_> {
 
     fn typed_value(&mut self, draft: &mut Draft, name: &'static str) -> Parsed<()> {
         let op = draft.def().name;
-        let at_value = self.at("dense") || matches!(self.peek(), b'#' | b'-' | b'0'..=b'9');
+        let at_value = ["dense", "true", "false"].iter().any(|word| self.at(word))
+            || matches!(self.peek(), b'#' | b'-' | b'0'..=b'9');
         if draft.has(name) && !at_value {
             let message = format!("the `{name}` of `{op}` goes after the dictionary, not in it");
             let help = format!("write `{op} dense<...> : tensor<...>`");
@@ -189,7 +205,11 @@ impl Parser<'_, '_> {
         }
         let start = self.position;
         let value = self.attribute()?;
-        let Some(ty) = self.ir.type_of_attribute(value) else {
+        let ty = match draft.is_partial {
+            true => self.ir.type_of_any_value(value),
+            false => self.ir.type_of_attribute(value),
+        };
+        let Some(ty) = ty else {
             let message = format!("`{op}` is not supported with this type: numbers are f64");
             return Err(Diagnostic::error(self.since(start), message));
         };
@@ -203,30 +223,69 @@ impl Parser<'_, '_> {
         let name = self.string()?;
         let span = self.since(start);
         let def = self.generic_op_def(&name, span)?;
-        let mut draft = new_draft(def, span);
+        let mut draft = self.new_draft(def, span);
 
         self.list("(", ")", |parser| parser.operand(&mut draft))?;
         if self.at("[") {
             draft.new.successors.extend(self.list("[", "]", Self::successor)?);
         }
+        let mut properties = None;
         if self.eat("<") {
-            draft.new.properties = self.entries()?;
+            properties = Some(match *def == UNREGISTERED || self.at("{") {
+                true => self.attribute()?,
+                false => return Err(self.expected("`{`")),
+            });
             self.expect(">")?;
         }
         if self.at("(") {
             self.list("(", ")", |parser| parser.region(&mut draft, None))?;
         }
-        self.attributes(&mut draft)?;
+        let attributes = self.optional_dictionary()?;
         self.expect(":")?;
         self.op_type(&mut draft)?;
 
+        let stored = properties.unwrap_or(Attribute::EMPTY_DICTIONARY);
+        // MLIR lets an attribute share a property's name, which a definition cannot describe.
+        let is_doubled = |name: &str| def.property(name).and(self.ir.entry(stored, name)).is_some();
+        if draft.is_partial && self.ir.entries(attributes).iter().any(|(name, _)| is_doubled(name))
+        {
+            (draft.new.def, draft.is_partial) = (&UNREGISTERED, false);
+        }
+        let def = draft.def();
+        let is_misplaced = |(name, _): &(_, _)| def.property(Cow::as_ref(name)).is_some();
+        let has_misplaced = self.ir.entries(attributes).iter().any(is_misplaced);
+        if has_misplaced {
+            draft.new.properties = self.ir.entries(stored).to_vec();
+            draft.new.attributes = self.ir.entries(attributes).to_vec();
+        }
+        let is_partial = draft.is_partial;
         let op = self.finish(draft)?;
-        let is_partial = self.dialect(&name).is_some_and(|dialect| dialect.partial);
+        if !has_misplaced {
+            self.ir.set_dictionaries(op, stored, attributes);
+        }
         if *def == UNREGISTERED || is_partial {
             self.ir.set_def(op, &UNREGISTERED, Some(&name));
-            self.partial_ops.generic.extend((*def != UNREGISTERED).then_some((op, def)));
+            self.partial_ops.generic.extend(is_partial.then_some((op, def)));
+        }
+
+        let lacks_implied = def.properties.iter().any(|property| {
+            matches!(property.role, Role::Implied(_))
+                && self.ir.entry(stored, property.name).is_none()
+        });
+        let has_no_entries = properties.is_some_and(|written| self.ir.entries(written).is_empty());
+        if has_misplaced || lacks_implied || has_no_entries {
+            let written =
+                WrittenDictionaries { properties, attributes, read_as: (stored, attributes) };
+            self.spellings.generic_ops.insert(op, written);
         }
         Ok(op)
+    }
+
+    fn new_draft(&self, def: &'static OpDef, span: Span) -> Draft {
+        let is_partial =
+            *def != UNREGISTERED && self.dialect(def.name).is_some_and(|dialect| dialect.partial);
+        let (operands, operand_types) = Default::default();
+        Draft { operands, operand_types, span, new: NewOp::new(def), is_partial }
     }
 
     fn finish(&mut self, mut draft: Draft) -> Parsed<Op> {
@@ -243,8 +302,4 @@ impl Parser<'_, '_> {
         let location = self.trailing_location(draft.span)?;
         Ok(self.ir.new_op(draft.new, location))
     }
-}
-
-fn new_draft(def: &'static OpDef, span: Span) -> Draft {
-    Draft { operands: SmallVec::new(), operand_types: SmallVec::new(), span, new: NewOp::new(def) }
 }

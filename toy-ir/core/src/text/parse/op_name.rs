@@ -4,6 +4,7 @@ use itertools::Itertools;
 use toy_source::wording::did_you_mean_after;
 use toy_source::{Diagnostic, Span};
 
+use super::parametric::unknown_dialect;
 use super::{Parsed, Parser};
 use crate::OpDef;
 use crate::builtin::UNREGISTERED;
@@ -22,7 +23,11 @@ impl Parser<'_, '_> {
         let def = (self.ops.get(name))
             .or_else(|| self.default_dialect.and_then(in_dialect))
             .or_else(|| in_dialect("builtin"));
-        let found = def.and_then(|&def| Some((def, def.syntax?)));
+        let other_ops = || self.dialect(name).filter(|_| name.contains('.'))?.other_ops;
+        let found = match def {
+            Some(&def) => def.syntax.or_else(other_ops).map(|syntax| (def, syntax)),
+            None => other_ops().map(|syntax| (&UNREGISTERED, syntax)),
+        };
         found.ok_or_else(|| self.unknown_custom_op(name, span))
     }
 
@@ -30,14 +35,15 @@ impl Parser<'_, '_> {
         if let Some(def) = self.ops.get(name) {
             return Ok(def);
         }
-        match self.dialect(name) {
-            _ if !name.contains('.') => Err(self.unknown_op(name, span)),
-            Some(dialect) if dialect.partial => Ok(&UNREGISTERED),
+        match self.dialect(name).filter(|_| name.contains('.')) {
+            _ if name.is_empty() => Err(Diagnostic::error(span, "an operation needs a name")),
+            Some(dialect) if dialect.partial || dialect.other_ops.is_some() => Ok(&UNREGISTERED),
             None if self.options.allow_unregistered => Ok(&UNREGISTERED),
+            None if name.contains('.') => Err(unknown_dialect(name, span)),
             Some(_) => Err(self.unknown_op(name, span)),
             None => Err(self
                 .unknown_op(name, span)
-                .help("pass `-allow-unregistered-dialect` to let ops of other dialects through")),
+                .help("pass `-allow-unregistered-dialect` to let unknown ops through")),
         }
     }
 
@@ -48,10 +54,18 @@ impl Parser<'_, '_> {
                 Diagnostic::error(span, format!("toyc does not support `{name}`"))
                     .help(format!("of this dialect it knows {}", known.format(", ")))
             }
-            (true, None) => self.unknown_op(name, span).help(
-                "other dialects pass through in the generic form, \
-                 with `-allow-unregistered-dialect`",
-            ),
+            (true, None) => {
+                let error = match self.options.allow_unregistered {
+                    true => {
+                        Diagnostic::error(span, format!("the custom form of `{name}` is unknown"))
+                    }
+                    false => unknown_dialect(name, span),
+                };
+                error.help(
+                    "other dialects pass through in the generic form, \
+                     which `mlir-opt -mlir-print-op-generic` writes",
+                )
+            }
             _ => self.unknown_op(name, span),
         }
     }

@@ -1,6 +1,8 @@
 //! Ops of partial dialects. One may be valid MLIR and yet beyond our definition of it. It then
 //! goes on as an unregistered op, which prints back as it came and which no pass looks into.
 
+use cranelift_entity::EntityRef;
+
 use crate::builtin::UNREGISTERED;
 use crate::definition::Role;
 use crate::verify::{fails_only_by_types, verify_op};
@@ -18,14 +20,25 @@ pub struct PartialOps {
 impl PartialOps {
     pub fn settle(self, ir: &mut Ir) {
         for (op, def) in self.generic.into_iter().rev() {
-            register_if_fitting(ir, op, def);
+            if !looks_ahead_in_graph(ir, op) {
+                register_if_fitting(ir, op, def);
+            }
         }
         for op in self.custom {
-            if fails_only_by_types(ir, op) {
+            if fails_only_by_types(ir, op) || looks_ahead_in_graph(ir, op) {
                 unregister(ir, op);
             }
         }
     }
+}
+
+/// A graph may have cycles, but passes rely on the operands of a known op coming before it.
+fn looks_ahead_in_graph(ir: &Ir, op: Op) -> bool {
+    ir.operands(op).any(|operand| {
+        // Ops are made in the order in which their text ends.
+        ir.defining_op(operand).is_some_and(|definer| definer.index() >= op.index())
+            && ir.defining_block(operand).is_some_and(|block| ir.may_be_graph(block))
+    })
 }
 
 fn register_if_fitting(ir: &mut Ir, op: Op, def: &'static OpDef) {

@@ -1,15 +1,17 @@
 //! Passing over text without understanding it: to keep it as written, or to get past a mistake.
 
+use smallvec::SmallVec;
 use toy_source::Diagnostic;
 
 use super::cursor::string_length;
-use super::{Parsed, Parser};
+use super::{ParseOptions, Parsed, Parser};
+use crate::Ir;
 
 impl<'s> Parser<'_, 's> {
     /// The text from the opening bracket at the cursor to its partner.
     pub(super) fn balanced(&mut self) -> Parsed<&'s str> {
         let bytes = self.rest().as_bytes();
-        let mut closers = Vec::new();
+        let mut closers = SmallVec::<[u8; 16]>::new();
         let mut length = 0;
         loop {
             length += match bytes[length..] {
@@ -26,7 +28,7 @@ impl<'s> Parser<'_, 's> {
                 }
                 [] | [b')' | b']' | b'}', ..] => break,
                 _ if closers.is_empty() => return Err(self.expected("`<`")),
-                _ => 1,
+                _ => 1 + bytes[length + 1..].iter().take_while(|&&byte| is_plain(byte)).count(),
             };
             if closers.is_empty() {
                 return Ok(self.advance(length));
@@ -59,6 +61,26 @@ impl<'s> Parser<'_, 's> {
             self.advance(length);
         }
     }
+}
+
+/// The name after each `@` in `text`, which is of something that was kept as written.
+pub fn symbols_in(text: &str) -> impl Iterator<Item = String> {
+    let mut names = Vec::new();
+    if text.contains('@') {
+        let mut ir = Ir::default();
+        let options = ParseOptions { dialects: &[], allow_unregistered: false };
+        let mut parser = Parser::new(&mut ir, text, options);
+        while let Some(distance) = parser.rest().find('@') {
+            parser.advance(distance + 1);
+            names.extend(parser.name());
+        }
+    }
+    names.into_iter()
+}
+
+/// Whether `byte` can neither open nor close anything.
+fn is_plain(byte: u8) -> bool {
+    !matches!(byte, b'"' | b'-' | b'/' | b'<' | b'>' | b'(' | b')' | b'[' | b']' | b'{' | b'}')
 }
 
 fn closer_of(opener: u8) -> u8 {

@@ -1,127 +1,120 @@
-//! Types. Those that no pass looks into are kept as text.
+//! Types. Those of unknown dialects are kept as text.
 
-use toy_source::Diagnostic;
+use toy_source::wording::did_you_mean;
+use toy_source::{Diagnostic, limits};
 
 use super::alias::Aliased;
 use super::{Parsed, Parser};
-use crate::{Dialect, Parametric, ParametricDef, Shape, Type, TypeData};
+use crate::ir::OTHER_FLOATS;
+use crate::{
+    Attribute, AttributeData, Container, Extent, Extents, ScalarKind, Shaped, Subscript, Type,
+    TypeData,
+};
+
+/// MLIR's own limit.
+const WIDEST_INTEGER: u32 = (1 << 24) - 1;
 
 impl Parser<'_, '_> {
     pub fn ty(&mut self) -> Parsed<Type> {
-        self.nested(|parser| {
-            let start = parser.position;
-            if let Some(Aliased::Type(ty)) = parser.alias_use(b'!')? {
-                return Ok(ty);
+        self.nested(|parser| match parser.peek() {
+            b'!' => parser.dialect_type(),
+            b'(' => {
+                let (mut inputs, mut results) = (Vec::new(), Vec::new());
+                parser.function_type(&mut inputs, &mut results)?;
+                Ok(parser.ir.function_type(inputs, results))
             }
-            let data = match parser.type_data()? {
-                Some(data) => data,
-                None => TypeData::Opaque(parser.kept_text(start).into()),
-            };
-            Ok(parser.ir.intern_type(data))
+            _ => parser.builtin_type(),
         })
     }
 
-    pub(super) fn function_type(&mut self) -> Parsed<(Vec<Type>, Vec<Type>)> {
-        let inputs = self.list("(", ")", Self::ty)?;
-        self.expect("->")?;
-        Ok((inputs, if self.at("(") { self.list("(", ")", Self::ty)? } else { vec![self.ty()?] }))
-    }
-
-    /// `!dialect.name<...>` or `#dialect.name<...>`. `None` if it has to be kept as text.
-    pub(super) fn parametric(
+    pub(super) fn function_type(
         &mut self,
-        defs: fn(&Dialect) -> &'static [&'static ParametricDef],
-    ) -> Parsed<Option<Parametric>> {
-        let span = self.here();
-        let written = self.sigil_name(self.peek(), "a type or an attribute")?;
-        let (name, name_end) = (&written[1..], self.previous_end);
-        let dialect = self.dialect(name);
-        let may_be_unknown = dialect.map_or(self.options.allow_unregistered, |d| d.partial);
-        match dialect.and_then(|dialect| defs(dialect).iter().find(|def| def.name == name)) {
-            Some(def) => match (def.parse)(self) {
-                Ok(parameters) => return Ok(Some(Parametric { def, parameters })),
-                Err(error) if !may_be_unknown => return Err(error),
-                Err(_) => self.jump_to(name_end),
-            },
-            None if may_be_unknown => {}
-            None => {
-                let help = "pass `-allow-unregistered-dialect` to let other dialects through";
-                return Err(Diagnostic::error(span, format!("there is no `{written}`"))
-                    .maybe_help(dialect.is_none().then_some(help)));
-            }
-        }
-        if self.at("<") {
-            self.balanced()?;
-        }
-        Ok(None)
+        inputs: &mut impl Extend<Type>,
+        results: &mut impl Extend<Type>,
+    ) -> Parsed<()> {
+        self.list("(", ")", |parser| parser.ty().map(|ty| inputs.extend([ty])))?;
+        self.expect("->")?;
+        let mut result = |parser: &mut Self| parser.ty().map(|ty| results.extend([ty]));
+        if self.at("(") { self.list("(", ")", result).map(drop) } else { result(self) }
     }
 
-    /// `None` if the type has been skipped, to be kept as text.
-    fn type_data(&mut self) -> Parsed<Option<TypeData>> {
-        if self.at("!") {
-            return Ok(self.parametric(|dialect| dialect.types)?.map(TypeData::Dialect));
+    fn dialect_type(&mut self) -> Parsed<Type> {
+        let start = self.position;
+        if let Some(Aliased::Type(ty)) = self.alias_use(b'!')? {
+            return Ok(ty);
         }
-        if self.at("(") {
-            let (inputs, results) = self.function_type()?;
-            return Ok(Some(TypeData::Function { inputs, results }));
-        }
+        let data = match self.parametric(|dialect| dialect.types)? {
+            Some(parametric) => TypeData::Dialect(parametric),
+            None => TypeData::Opaque(self.kept_text(start).into()),
+        };
+        Ok(self.ir.intern_type(data))
+    }
+
+    fn builtin_type(&mut self) -> Parsed<Type> {
         let word = self.peek_identifier();
-        let width = |prefix| word.strip_prefix(prefix).and_then(|bits| bits.parse::<u32>().ok());
-        let is_float = word.trim_start_matches(['b', 't']).strip_prefix('f');
-        let is_float = is_float.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        let data = match (word, width("i")) {
-            ("f64", _) => Some(TypeData::F64),
-            ("f32", _) => Some(TypeData::F32),
-            ("index", _) => Some(TypeData::Index),
-            (_, Some(bits)) => Some(TypeData::Integer { bits }),
-            ("tensor" | "memref" | "vector", _) => return self.shaped_type(word),
-            ("complex" | "tuple", _) => {
-                self.advance(word.len());
-                return self.balanced().map(|_| None);
-            }
-            _ if word == "none" || is_float || width("si").or(width("ui")).is_some() => None,
-            _ => return Err(self.expected("a type")),
+        let Some(known) = WordMeaning::of(word) else {
+            let words = ["tensor", "memref", "vector", "complex", "tuple", "index", "none"];
+            return Err(self.expected("a type").maybe_help(did_you_mean(word, words.into_iter())));
         };
         self.advance(word.len());
-        Ok(data)
+        let data = match known {
+            WordMeaning::Predefined(ty) => return Ok(ty),
+            WordMeaning::Container(container) => return self.shaped_type(container),
+            WordMeaning::Whole(data) => data,
+            WordMeaning::Tuple => TypeData::Tuple(self.list("<", ">", Self::ty)?),
+            WordMeaning::Complex => {
+                self.expect("<")?;
+                let part = self.element_type("complex")?;
+                self.expect(">").map(|()| TypeData::Complex(part))?
+            }
+        };
+        Ok(self.ir.intern_type(data))
     }
 
-    fn shaped_type(&mut self, keyword: &str) -> Parsed<Option<TypeData>> {
-        self.advance(keyword.len());
-        let body = self.position;
+    fn shaped_type(&mut self, container: Container) -> Parsed<Type> {
         self.expect("<")?;
-        let is_unranked = self.eat("*");
-        let mut shape = Shape::new();
-        if is_unranked {
-            self.times()?;
+        let extents = match container != Container::Vector && self.eat("*") {
+            true => self.times().map(|()| None)?,
+            false => Some(self.extents(container)?),
+        };
+        let element = self.element_type(container.keyword())?;
+        let most_attributes = match (container, &extents) {
+            (Container::MemRef, Some(_)) => 2,
+            (Container::MemRef, None) | (Container::Tensor, Some(_)) => 1,
+            _ => 0,
+        };
+        let mut attributes = Vec::new();
+        while attributes.len() < most_attributes && self.eat(",") {
+            attributes.push(self.attribute()?);
         }
-        while !is_unranked && self.peek().is_ascii_digit() {
-            shape.push(self.integer()?);
+        self.expect(">")?;
+        if container == Container::MemRef {
+            let rank = extents.as_ref().map(Extents::len);
+            attributes.retain(|&attribute| !self.is_memref_default(attribute, rank));
+        }
+        Ok(self.ir.shaped_type(Shaped { container, extents, element, attributes }))
+    }
+
+    fn extents(&mut self, container: Container) -> Parsed<Extents> {
+        let start = self.position;
+        let mut extents = Extents::new();
+        loop {
+            extents.push(match (self.peek(), container) {
+                (b'0'..=b'9', _) => Extent::Fixed(self.integer()?),
+                (b'?', Container::Tensor | Container::MemRef) => {
+                    self.expect("?").map(|()| Extent::Dynamic)?
+                }
+                (b'[', Container::Vector) => {
+                    let extent = self.expect("[").and_then(|()| self.integer())?;
+                    self.expect("]").map(|()| Extent::Scalable(extent))?
+                }
+                _ => return Ok(extents),
+            });
             self.times()?;
-            if shape.len() > toy_source::limits::RANK {
-                return Err(Diagnostic::error(
-                    self.since(body),
-                    toy_source::limits::rank_exceeded(),
-                ));
+            if extents.len() > limits::RANK {
+                return Err(Diagnostic::error(self.since(start), limits::rank_exceeded()));
             }
         }
-        if !self.at("?") && !self.at("[") {
-            let element = self.ty()?;
-            if !self.at(",") {
-                self.expect(">")?;
-                return Ok(match (keyword, is_unranked) {
-                    ("tensor", _) => {
-                        Some(TypeData::Tensor { shape: (!is_unranked).then_some(shape), element })
-                    }
-                    ("vector", false) => Some(TypeData::Vector { shape, element }),
-                    (_, false) => Some(TypeData::MemRef { shape, element }),
-                    (_, true) => None,
-                });
-            }
-        }
-        // Dynamic dimensions, encodings and layouts.
-        self.jump_to(body);
-        self.balanced().map(|_| None)
     }
 
     /// The `x` after a dimension, which may run on into the next word.
@@ -132,4 +125,78 @@ impl Parser<'_, '_> {
         self.advance(1);
         Ok(())
     }
+
+    fn element_type(&mut self, holder: &str) -> Parsed<Type> {
+        let start = self.position;
+        let element = self.ty()?;
+        let fits = match (self.ir.scalar(element), self.ir.type_data(element)) {
+            (Some(scalar), _) => holder != "complex" || scalar.kind != ScalarKind::Index,
+            (_, TypeData::Dialect(_) | TypeData::Opaque(_)) => holder != "complex",
+            (_, TypeData::Complex(_)) => matches!(holder, "tensor" | "memref"),
+            _ => matches!(
+                (holder, self.ir.shaped(element).map(|inner| inner.container)),
+                ("tensor" | "memref", Some(Container::Vector))
+                    | ("memref", Some(Container::MemRef))
+            ),
+        };
+        if fits {
+            return Ok(element);
+        }
+        let message = format!("a {holder} cannot hold `{}`", self.ir.spell_type(element));
+        Err(Diagnostic::error(self.since(start), message))
+    }
+
+    /// The identity layout and memory space 0 go without saying.
+    fn is_memref_default(&self, attribute: Attribute, rank: Option<usize>) -> bool {
+        match self.ir.attribute_data(attribute) {
+            AttributeData::Integer { value, .. } => *value == 0,
+            AttributeData::AffineMap(map) => {
+                Some(map.dimensions) == rank
+                    && map.results.iter().copied().eq((0..map.dimensions).map(Subscript::Variable))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// What the word that starts a builtin type says.
+enum WordMeaning {
+    Predefined(Type),
+    Whole(TypeData),
+    Container(Container),
+    Complex,
+    Tuple,
+}
+
+impl WordMeaning {
+    fn of(word: &str) -> Option<WordMeaning> {
+        Some(match word {
+            "f64" => Self::Predefined(Type::F64),
+            "f32" => Self::Predefined(Type::F32),
+            "index" => Self::Predefined(Type::INDEX),
+            "tensor" => Self::Container(Container::Tensor),
+            "memref" => Self::Container(Container::MemRef),
+            "vector" => Self::Container(Container::Vector),
+            "complex" => Self::Complex,
+            "tuple" => Self::Tuple,
+            "none" => Self::Whole(TypeData::None),
+            _ => Self::Whole(integer_type(word).or_else(|| other_float_type(word))?),
+        })
+    }
+}
+
+fn integer_type(word: &str) -> Option<TypeData> {
+    let (sign, width) = word.split_once('i')?;
+    let bits = width.parse().ok().filter(|&bits| bits <= WIDEST_INTEGER)?;
+    match sign {
+        "" => Some(TypeData::Integer { bits }),
+        "s" => Some(TypeData::SignedInteger { bits }),
+        "u" => Some(TypeData::UnsignedInteger { bits }),
+        _ => None,
+    }
+}
+
+fn other_float_type(word: &str) -> Option<TypeData> {
+    let &(name, bits) = OTHER_FLOATS.iter().find(|(name, _)| *name == word)?;
+    Some(TypeData::OtherFloat { name, bits })
 }

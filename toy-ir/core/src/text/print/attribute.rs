@@ -4,10 +4,14 @@ use std::borrow::Cow;
 
 use super::Printer;
 use crate::text::{is_identifier_part, is_identifier_start};
-use crate::{AffineMap, Attribute, AttributeData, Elements, Subscript, Type};
+use crate::{AffineMap, Attribute, AttributeData, Subscript, Type};
 
-/// A dense constant with more elements than this is written as a hex string.
-const MOST_DECIMAL_ELEMENTS: usize = 100;
+/// Prints the value of a dictionary's entry, given its name.
+pub type PrintValue = fn(&mut Printer, &str, Attribute);
+
+pub fn print_plainly(printer: &mut Printer, _name: &str, value: Attribute) {
+    printer.attribute(value);
+}
 
 impl Printer<'_> {
     pub fn attribute(&mut self, attribute: Attribute) -> &mut Self {
@@ -18,37 +22,25 @@ impl Printer<'_> {
             AttributeData::String(text) => self.string(text),
             AttributeData::Symbol(name) => self.symbol(name),
             AttributeData::Type(ty) => self.ty(*ty),
-            AttributeData::Array(items) => {
-                self.text("[").list(items, |printer, &item| _ = printer.array_item(item)).text("]")
-            }
-            AttributeData::Dictionary(entries) => self.dictionary(entries),
+            AttributeData::Array(items) => self
+                .text("[")
+                .list(items, |printer, &item| _ = printer.attribute_without_default_type(item))
+                .text("]"),
+            AttributeData::Dictionary(entries) => self.dictionary(entries, print_plainly),
             AttributeData::Dense { ty, elements } => self.dense(*ty, *elements).text(" : ").ty(*ty),
             AttributeData::AffineMap(map) => self.affine_map(map),
             AttributeData::Dialect(parametric) => self.parametric("#", parametric),
-            AttributeData::Opaque(text) => self.text(text),
-        }
-    }
-
-    /// `dense<...>`, without the type.
-    pub fn dense(&mut self, ty: Type, elements: Elements) -> &mut Self {
-        let mut numbers = self.ir.numbers(elements);
-        self.text("dense<");
-        match numbers.len() {
-            0 => {}
-            1 => self.nested_numbers(&[], &mut numbers),
-            2..=MOST_DECIMAL_ELEMENTS => {
-                self.nested_numbers(self.ir.shape(ty).unwrap_or_default(), &mut numbers);
+            AttributeData::Bool(value) => self.display(value),
+            AttributeData::Integers { element, values } => {
+                self.text("array<").ty(*element).text(if values.is_empty() { "" } else { ": " });
+                self.list(values, |printer, value| _ = printer.display(value)).text(">")
             }
-            _ => {
-                self.text("\"0x");
-                let mut digits = const_hex::Buffer::<8>::new();
-                for number in numbers {
-                    self.text(digits.format_upper(&number.to_le_bytes())).flush_if_full();
-                }
-                self.text("\"");
+            AttributeData::Typed { text, ty } => self.text(text).text(" : ").ty(*ty),
+            AttributeData::Opaque(text) => {
+                let aliases = self.spellings.map(|spellings| &spellings.attribute_aliases);
+                self.text(aliases.and_then(|aliases| aliases.get(&attribute)).unwrap_or(text))
             }
         }
-        self.text(">")
     }
 
     pub fn symbol(&mut self, name: &str) -> &mut Self {
@@ -70,26 +62,29 @@ impl Printer<'_> {
     pub(super) fn dictionary<'e>(
         &mut self,
         entries: impl IntoIterator<Item = &'e (Cow<'static, str>, Attribute)>,
+        print_value: PrintValue,
     ) -> &mut Self {
-        self.text("{").list(entries, |printer, (name, value)| printer.entry(name, *value)).text("}")
+        self.text("{")
+            .list(entries, |printer, (name, value)| printer.entry(name, *value, print_value))
+            .text("}")
     }
 
-    pub(super) fn entry(&mut self, name: &str, value: Attribute) {
+    pub(super) fn entry(&mut self, name: &str, value: Attribute, print_value: PrintValue) {
         self.name(name);
         if value != Attribute::UNIT {
-            self.text(" = ").attribute(value);
+            print_value(self.text(" = "), name, value);
         }
     }
 
     /// Bare if it can be, else quoted.
-    fn name(&mut self, name: &str) -> &mut Self {
+    pub fn name(&mut self, name: &str) -> &mut Self {
         let is_bare = name.bytes().next().is_some_and(is_identifier_start)
             && name.bytes().all(is_identifier_part);
         if is_bare { self.text(name) } else { self.string(name) }
     }
 
-    /// In an array, the default type of a number is left out.
-    fn array_item(&mut self, item: Attribute) -> &mut Self {
+    /// As in an array, where a number is an i64 or an f64 unless it says otherwise.
+    pub(super) fn attribute_without_default_type(&mut self, item: Attribute) -> &mut Self {
         match *self.ir.attribute_data(item) {
             AttributeData::Integer { value, ty: Type::I64 } => self.display(value),
             AttributeData::Float { bits } => {
@@ -99,16 +94,6 @@ impl Printer<'_> {
                 self.text(if self.buffer[start..].starts_with("0x") { " : f64" } else { "" })
             }
             _ => self.attribute(item),
-        }
-    }
-
-    fn nested_numbers(&mut self, shape: &[u64], numbers: &mut impl Iterator<Item = f64>) {
-        match shape.split_first() {
-            Some((&extent, inner)) => {
-                self.text("[").list(0..extent, |printer, _| printer.nested_numbers(inner, numbers));
-                self.text("]");
-            }
-            None => numbers.next().into_iter().for_each(|number| _ = self.float(number)),
         }
     }
 

@@ -1,6 +1,7 @@
 //! IR to text, laid out as MLIR lays it out.
 
 mod attribute;
+mod dense;
 mod float;
 mod location;
 mod names;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashMap;
 use toy_source::Source;
 
 pub use self::op::RegionStyle;
+use super::Spellings;
 use crate::builtin::Module;
 use crate::{Attribute, Ir, Type};
 
@@ -35,6 +37,7 @@ pub fn print_module(
     printer.names = names::Names::assign(&module.ir, module.op, options.generic);
     printer.generic = options.generic;
     printer.source = options.locations.then_some(source);
+    printer.spellings = Some(&module.spellings);
     printer.sink = Some(sink);
     printer.text(&module.aliases).op_line(module.op);
     printer.text(&module.metadata).flush();
@@ -50,6 +53,8 @@ pub struct Printer<'a> {
     generic: bool,
     /// Present if locations are printed.
     source: Option<&'a Source>,
+    /// Absent in messages, which spell everything out.
+    spellings: Option<&'a Spellings>,
     names: names::Names,
     indent: usize,
     default_dialect: Option<&'static str>,
@@ -77,6 +82,7 @@ impl<'a> Printer<'a> {
             failure: None,
             generic: false,
             source: None,
+            spellings: None,
             names: names::Names::default(),
             indent: 0,
             default_dialect: Some("builtin"),

@@ -7,9 +7,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Printer;
+use super::attribute::{PrintValue, print_plainly};
 use crate::definition::Role;
 use crate::text::Piece;
-use crate::{Block, Ir, Op, Region, Value};
+use crate::{Attribute, Block, Ir, Op, Region, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum RegionStyle {
@@ -48,14 +49,25 @@ impl Printer<'_> {
     }
 
     pub fn attributes_except(&mut self, op: Op, prefix: &str, written: &str) -> &mut Self {
+        self.attributes_with(op, prefix, written, print_plainly)
+    }
+
+    /// Without the entry `left_out`, and for a dialect that writes some values its own way.
+    pub fn attributes_with(
+        &mut self,
+        op: Op,
+        prefix: &str,
+        left_out: &str,
+        print_value: PrintValue,
+    ) -> &mut Self {
         let ir = self.ir;
         let properties = ir.entries(ir.properties(op)).iter().filter(|(name, _)| {
-            ir.def(op).property(name).is_some_and(|p| matches!(p.role, Role::InDictionary))
+            ir.def(op).property(name).is_some_and(|p| matches!(p.role, Role::InDictionary { .. }))
         });
         let entries = properties.merge_by(ir.entries(ir.attributes(op)), |a, b| a.0 <= b.0);
-        let mut entries = entries.filter(|(name, _)| name != written).peekable();
+        let mut entries = entries.filter(|(name, _)| name != left_out).peekable();
         if entries.peek().is_some() {
-            self.text(prefix).dictionary(entries);
+            self.text(prefix).dictionary(entries, print_value);
         }
         self
     }
@@ -126,6 +138,7 @@ impl Printer<'_> {
             Piece::OperandType(index) => self.ty(ir.operand_type(op, index)),
             Piece::ImpliedOperandType(_) => self,
             Piece::ResultType | Piece::SharedType => self.ty(ir.result_type(op)),
+            Piece::ResultTypes => self.types(ir.result_types(op)),
             Piece::FunctionType => self.function_type_of(op),
             Piece::Property(name) | Piece::TypedValue(name) => self.attribute(property(name)),
             Piece::Integer(name) => self.display(ir.as_integer(property(name)).unwrap_or_default()),
@@ -144,14 +157,21 @@ impl Printer<'_> {
             self.text("[").list(ir.successors(op), |printer, &block| _ = printer.block_name(block));
             self.text("]");
         }
-        self.generic_properties(op);
+        let written = self.spellings.and_then(|spellings| spellings.generic_ops.get(&op));
+        let written = written.filter(|w| w.read_as == (ir.properties(op), ir.attributes(op)));
+        match written.map(|written| written.properties) {
+            Some(Some(properties)) => _ = self.text(" <").attribute(properties).text(">"),
+            Some(None) => {}
+            None => self.generic_properties(op),
+        }
         if !ir.regions(op).is_empty() {
             self.text(" (")
                 .list(ir.regions(op), |p, &region| p.region(region, RegionStyle::Generic));
             self.text(")");
         }
-        if !ir.entries(ir.attributes(op)).is_empty() {
-            self.text(" ").attribute(ir.attributes(op));
+        let attributes = written.map_or(ir.attributes(op), |written| written.attributes);
+        if attributes != Attribute::EMPTY_DICTIONARY {
+            self.text(" ").attribute(attributes);
         }
         self.text(" : ").function_type_of(op);
     }
@@ -167,7 +187,7 @@ impl Printer<'_> {
         let entries = stored.chain(implied).sorted_by(|a, b| a.0.cmp(&b.0));
         if entries.len() > 0 {
             self.text(" <{").list(entries, |printer, (name, value)| match value {
-                Left(attribute) => printer.entry(&name, attribute),
+                Left(attribute) => printer.entry(&name, attribute, print_plainly),
                 Right(text) => _ = printer.text(&name).text(" = ").text(&text),
             });
             self.text("}>");

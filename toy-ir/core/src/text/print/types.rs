@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Printer;
-use crate::{Op, Parametric, Type, TypeData};
+use crate::{Op, Parametric, Shaped, Type, TypeData};
 
 const LONGEST_KEPT_SPELLING: usize = 256;
 
@@ -55,25 +55,39 @@ impl Printer<'_> {
             TypeData::F32 => self.text("f32"),
             TypeData::Index => self.text("index"),
             TypeData::Integer { bits } => self.text("i").display(bits),
-            TypeData::Tensor { shape, element } => {
-                self.shaped("tensor<", shape.as_deref(), *element)
+            TypeData::OtherFloat { name, .. } => self.text(name),
+            TypeData::SignedInteger { bits } => self.text("si").display(bits),
+            TypeData::UnsignedInteger { bits } => self.text("ui").display(bits),
+            TypeData::None => self.text("none"),
+            TypeData::Complex(part) => self.text("complex<").ty(*part).text(">"),
+            TypeData::Tuple(types) => self.text("tuple<").types(types.iter().copied()).text(">"),
+            TypeData::Tensor { .. }
+            | TypeData::MemRef { .. }
+            | TypeData::Vector { .. }
+            | TypeData::Shaped(_) => {
+                self.shaped(self.ir.shaped(ty).expect("these are the shaped types"))
             }
-            TypeData::MemRef { shape, element } => self.shaped("memref<", Some(shape), *element),
-            TypeData::Vector { shape, element } => self.shaped("vector<", Some(shape), *element),
             TypeData::Function { inputs, results } => {
                 self.function_type(inputs.iter().copied(), results)
             }
             TypeData::Dialect(parametric) => self.parametric("!", parametric),
-            TypeData::Opaque(text) => self.text(text),
+            TypeData::Opaque(text) => {
+                let alias = self.spellings.and_then(|spellings| spellings.type_aliases.get(&ty));
+                self.text(alias.unwrap_or(text))
+            }
         }
     }
 
-    fn shaped(&mut self, opening: &str, shape: Option<&[u64]>, element: Type) -> &mut Self {
-        self.text(opening);
-        match shape {
-            Some(shape) => shape.iter().for_each(|extent| _ = self.display(extent).text("x")),
+    fn shaped(&mut self, shaped: Shaped) -> &mut Self {
+        self.text(shaped.container.keyword()).text("<");
+        match shaped.extents {
+            Some(extents) => extents.iter().for_each(|extent| _ = self.display(extent).text("x")),
             None => _ = self.text("*x"),
         }
-        self.ty(element).text(">")
+        self.ty(shaped.element);
+        for attribute in shaped.attributes {
+            self.text(", ").attribute_without_default_type(attribute);
+        }
+        self.text(">")
     }
 }
