@@ -22,6 +22,7 @@ pub static DIALECTS: &[&Dialect] = &[
     &math::DIALECT,
     &memref::DIALECT,
     &llvm::DIALECT,
+    &tosa::DIALECT,
 ];
 
 /// How far to go.
@@ -100,5 +101,5 @@ pub(crate) fn checks_shapes_first(passes: &[&Pass]) -> bool {
 /// Every pass that `--passes` can name.
 pub fn all_passes() -> Vec<&'static Pass> {
     let usual = passes(Stage::Jit, true, LAST_CHAPTER).into_iter();
-    usual.chain([&DCE]).unique_by(|pass| pass.name).collect()
+    usual.chain([&DCE, &tosa::VALIDATE]).unique_by(|pass| pass.name).collect()
 }
