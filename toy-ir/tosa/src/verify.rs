@@ -12,7 +12,8 @@ use crate::types::{quantized, shape_rank};
 pub fn constant(ir: &Ir, op: Op) -> Verdict {
     let op = Checked { ir, op };
     let (values, output) = (values_type(op)?, op.output());
-    op.require(values.extents == output.extents, || "must have the shape of its `values`".into())?;
+    let [stored, given] = [values.extents, output.extents].map(Option::unwrap_or_default);
+    op.require(stored == given, || "must have the shape of its `values`".into())?;
     same_storage(op, values.element, output.element)
 }
 
@@ -56,7 +57,11 @@ pub fn product(ir: &Ir, op: Op) -> Verdict {
 pub fn negation(ir: &Ir, op: Op) -> Verdict {
     let op = Checked { ir, op };
     let input = op.input(0);
-    same_storage(op, input.element, op.output().element)?;
+    let output = op.output().element;
+    match [input.element, output].iter().all(|&element| quantized(ir, element).is_some()) {
+        true => same_storage(op, input.element, output)?,
+        false => same_elements(op, input.element, output)?,
+    }
     zero_point(op, 1, input.element)?;
     zero_point(op, 2, input.element)?;
     output_fits(op, input.extents)
@@ -76,7 +81,6 @@ pub fn matrix_product(ir: &Ir, op: Op) -> Verdict {
 
 pub fn reshape(ir: &Ir, op: Op) -> Verdict {
     let definer = ir.defining_op(ir.operand(op, 1));
-    let rank = shape_rank(ir, ir.operand_type(op, 1)).unwrap_or_default();
     let op = Checked { ir, op };
     let (input, output) = (op.input(0), op.output());
     same_elements(op, input.element, output.element)?;
@@ -84,11 +88,12 @@ pub fn reshape(ir: &Ir, op: Op) -> Verdict {
         "needs a shape that tosa ops compute".into()
     })?;
     let Some(shape) = op.constant(1) else { return Ok(()) };
-    op.require(output.rank().is_none_or(|found| found as u64 == rank), || {
-        format!("is given a shape of rank {rank}, but its result has another")
-    })?;
-    // Without a rank to go by, the shape may be of any length.
     let Some(rank) = output.rank() else { return Ok(()) };
+    let length = ir.type_of_any_value(shape).and_then(|ty| ir.element_count(ty));
+    op.require(length == Some(rank as u64), || {
+        format!("needs a shape of {}, as its result has", counted(rank, "extent"))
+    })?;
+    // A splat has one number.
     let numbers = ir.dense_integers(shape).unwrap_or_default();
     let numbers = numbers.into_iter().cycle().take(rank).collect_vec();
     let negative = numbers.iter().filter(|&&number| number < 0).collect_vec();

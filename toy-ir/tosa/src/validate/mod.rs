@@ -73,7 +73,7 @@ impl Validator<'_> {
         }
         let Some(level) = target.level else { return Ok(()) };
         let mut types = ir.operand_types(op.op).chain(ir.result_types(op.op));
-        types.try_for_each(|ty| check_size(op, ty, level))
+        types.try_for_each(|ty| check_size(op, ty, level, target))
     }
 }
 
@@ -142,17 +142,20 @@ fn check_parameters(op: Checked, rule: &Rule, target: &Target) -> Verdict {
     Ok(())
 }
 
-fn check_size(op: Checked, ty: Type, level: Level) -> Verdict {
+fn check_size(op: Checked, ty: Type, level: Level, target: &Target) -> Verdict {
     let ir = op.ir;
     let Some(tensor) = ir.shaped(ty) else { return Ok(()) };
     let Level { name, most_dimensions, most_bytes } = level;
-    let Some(shape) = tensor.fixed_shape() else {
-        return Err(op.error(format!("needs static shapes, but has a `{}`", ir.spell_type(ty))));
-    };
-    op.require(shape.len() <= most_dimensions, || {
-        let rank = shape.len();
+    let rank = tensor.rank().unwrap_or_default();
+    op.require(rank <= most_dimensions, || {
         format!("has a tensor of rank {rank}, but level {name} allows at most {most_dimensions}")
     })?;
+    let Some(shape) = tensor.fixed_shape() else {
+        // From version 1.1 on, only the rank must be known.
+        return op.require(target.has_draft_version && tensor.extents.is_some(), || {
+            format!("needs static shapes, but has a `{}`", ir.spell_type(ty))
+        });
+    };
     let element_bytes = ir.scalar(tensor.element).map_or(1, |scalar| scalar.bytes() as u64);
     let bytes = shape.into_iter().fold(element_bytes, u64::saturating_mul);
     op.require(bytes <= most_bytes, || {
