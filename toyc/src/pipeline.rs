@@ -40,6 +40,8 @@ pub enum Stage {
     MlirLlvm,
     /// LLVM IR
     Llvm,
+    /// A page that shows the IR after each pass
+    Html,
     /// Assembly
     Asm,
     /// An object file
@@ -57,7 +59,7 @@ impl Stage {
             Stage::Tokens | Stage::Ast => 1,
             Stage::Mlir => 2,
             Stage::MlirAffine => 5,
-            Stage::MlirLlvm | Stage::Llvm | Stage::Asm | Stage::Obj | Stage::Exe | Stage::Jit => 6,
+            _ => 6,
         }
     }
 }

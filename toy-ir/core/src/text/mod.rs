@@ -6,7 +6,7 @@ mod print;
 
 pub(crate) use parse::symbols_in;
 pub use parse::{Argument, Draft, ParseOptions, Parsed, Parser, ValueName, parse_module};
-pub use print::{PrintOptions, Printer, RegionStyle, print_module};
+pub use print::{PrintOptions, Printer, RegionStyle, print_module, print_module_tracking};
 
 use rustc_hash::FxHashMap;
 

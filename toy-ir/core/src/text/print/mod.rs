@@ -8,6 +8,7 @@ mod names;
 mod op;
 mod types;
 
+use std::cell::Cell;
 use std::fmt::{self, Write as _};
 use std::io::{self, Write};
 
@@ -17,7 +18,7 @@ use toy_source::Source;
 pub use self::op::RegionStyle;
 use super::Spellings;
 use crate::builtin::Module;
-use crate::{Attribute, Ir, Type};
+use crate::{Attribute, Ir, Op, Type};
 
 #[derive(Clone, Copy, Default)]
 pub struct PrintOptions {
@@ -33,7 +34,18 @@ pub fn print_module(
     options: PrintOptions,
     sink: &mut dyn Write,
 ) -> io::Result<()> {
-    let mut printer = Printer::new(&module.ir);
+    print_module_tracking(module, source, options, sink, None)
+}
+
+/// Whenever `sink` is written to, `current_op` holds the op that the text belongs to.
+pub fn print_module_tracking(
+    module: &Module,
+    source: &Source,
+    options: PrintOptions,
+    sink: &mut dyn Write,
+    current_op: Option<&Cell<Option<Op>>>,
+) -> io::Result<()> {
+    let mut printer = Printer { current_op, ..Printer::new(&module.ir) };
     printer.names = names::Names::assign(&module.ir, module.op, options.generic);
     printer.generic = options.generic;
     printer.source = options.locations.then_some(source);
@@ -49,6 +61,7 @@ pub struct Printer<'a> {
     /// Text that has not gone to `sink` yet.
     buffer: String,
     sink: Option<&'a mut dyn Write>,
+    current_op: Option<&'a Cell<Option<Op>>>,
     failure: Option<io::Error>,
     generic: bool,
     /// Present if locations are printed.
@@ -79,6 +92,7 @@ impl<'a> Printer<'a> {
             ir,
             buffer: String::new(),
             sink: None,
+            current_op: None,
             failure: None,
             generic: false,
             source: None,
@@ -112,6 +126,13 @@ impl<'a> Printer<'a> {
             print(self, item);
         }
         self
+    }
+
+    fn turn_to(&mut self, op: Option<Op>) {
+        if let Some(current_op) = self.current_op {
+            self.flush();
+            current_op.set(op);
+        }
     }
 
     fn end_line(&mut self) {

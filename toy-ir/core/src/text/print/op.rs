@@ -105,6 +105,7 @@ impl Printer<'_> {
 
     pub(super) fn op_line(&mut self, op: Op) {
         let (ir, def) = (self.ir, self.ir.def(op));
+        self.turn_to(Some(op));
         self.start_line();
         if !ir.results(op).is_empty() {
             self.names.write_results(&mut self.buffer, ir.results(op));
@@ -124,6 +125,7 @@ impl Printer<'_> {
         self.default_dialect = outer_dialect;
         self.location(ir.location(op));
         self.end_line();
+        self.turn_to(ir.parent_op(op));
     }
 
     fn piece(&mut self, op: Op, piece: Piece) {
