@@ -179,6 +179,11 @@ impl Parser<'_, '_> {
                 draft.add_result(ty);
             }
             Piece::FunctionType => self.op_type(draft)?,
+            // A string may have a type, but here a `:` after it belongs to the op.
+            Piece::Property(name) if self.at("\"") => {
+                let text = self.string()?;
+                draft.set(name, self.ir.string_attribute(&text));
+            }
             Piece::Property(name) => draft.set(name, self.attribute()?),
             Piece::Integer(name) => {
                 let value = self.integer()?;
