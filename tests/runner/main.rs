@@ -9,6 +9,7 @@ mod oracle;
 mod programs;
 mod saved_files;
 mod shell;
+mod tosa_export;
 mod tosa_validation;
 
 use std::path::{Path, PathBuf};
@@ -23,6 +24,7 @@ fn main() {
         saved_files::tests,
         limits::tests,
         oracle::tests,
+        tosa_export::tests,
         tosa_validation::tests,
     ];
     let tests = suites.iter().flat_map(|suite| suite()).collect();

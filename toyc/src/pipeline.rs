@@ -8,7 +8,7 @@ use lowering::dialects::{affine, arith, func, llvm, math, memref};
 use lowering::{
     CHECK_BUFFERS, COALESCE_LOOPS, FUSE_LOOPS, INTERCHANGE_LOOPS, OUTLINE_KERNELS, PACK_PRODUCTS,
     PARALLELIZE_LOOPS, PLAN_BUFFERS, RECOMPUTE, REPLACE_SCALARS, SPLIT_FUNCTIONS, TILE_LOOPS,
-    TO_LLVM, TOY_TO_AFFINE, UPDATE_IN_PLACE, VECTORIZE_LOOPS,
+    TO_LLVM, TOY_TO_AFFINE, TOY_TO_TOSA, UPDATE_IN_PLACE, VECTORIZE_LOOPS,
 };
 use toy_ir::{CHECK_MAIN, CHECK_SHAPES, INFER_SHAPES};
 
@@ -34,6 +34,8 @@ pub enum Stage {
     Ast,
     /// The toy dialect
     Mlir,
+    /// The tosa dialect, in f32, for other MLIR compilers
+    Tosa,
     /// Loops over buffers
     MlirAffine,
     /// The llvm dialect
@@ -58,14 +60,14 @@ impl Stage {
         match self {
             Stage::Tokens | Stage::Ast => 1,
             Stage::Mlir => 2,
-            Stage::MlirAffine => 5,
+            Stage::Tosa | Stage::MlirAffine => 5,
             _ => 6,
         }
     }
 }
 
 pub fn passes(stage: Stage, optimize: bool, chapter: u8) -> Vec<&'static Pass> {
-    let lowers = stage >= Stage::MlirAffine;
+    let lowers = stage > Stage::Mlir;
     let mut passes = Vec::new();
     if lowers {
         passes.extend([&CHECK_MAIN, &CHECK_BUFFERS]);
@@ -77,6 +79,10 @@ pub fn passes(stage: Stage, optimize: bool, chapter: u8) -> Vec<&'static Pass> {
             4..=6 => const { &[&CHECK_SHAPES, &INLINE, &INFER_SHAPES, &CANONICALIZE, &CSE] },
             _ => const { &[&CHECK_SHAPES, &INLINE, &CANONICALIZE, &INFER_SHAPES, &CANONICALIZE, &CSE] },
         });
+    }
+    if stage == Stage::Tosa {
+        passes.extend([&TOY_TO_TOSA, &CSE, &tosa::VALIDATE]);
+        return passes;
     }
     if lowers {
         passes.push(&TOY_TO_AFFINE);
@@ -102,6 +108,6 @@ pub(crate) fn checks_shapes_first(passes: &[&Pass]) -> bool {
 
 /// Every pass that `--passes` can name.
 pub fn all_passes() -> Vec<&'static Pass> {
-    let usual = passes(Stage::Jit, true, LAST_CHAPTER).into_iter();
-    usual.chain([&DCE, &tosa::VALIDATE]).unique_by(|pass| pass.name).collect()
+    let usual = [Stage::Jit, Stage::Tosa].map(|stage| passes(stage, true, LAST_CHAPTER));
+    usual.into_iter().flatten().chain([&DCE]).unique_by(|pass| pass.name).collect()
 }

@@ -1,0 +1,154 @@
+//! Exports `main` as a function of tosa ops on f32, for other MLIR compilers.
+//!
+//! TOSA has no input or output. What the program loads becomes the function's arguments, and what
+//! it prints and saves becomes its results.
+
+mod limits;
+mod operators;
+
+use std::path::PathBuf;
+
+use ir_core::builtin::Module;
+use ir_core::function::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES, insert_function};
+use ir_core::passes::Pass;
+use ir_core::{Attribute, Builder, Ir, NewOp, Op, Place, Value, ValueMap, Verdict};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use toy_ir::dialect as toy;
+use toy_source::wording::spell_shape;
+use toy_source::{Diagnostic, Problems};
+
+use self::operators::{Operators, shape_of};
+use crate::cannot_lower;
+use crate::dialects::func;
+
+pub static TOY_TO_TOSA: Pass = Pass::new(
+    "toy-to-tosa",
+    "ToyToTosa",
+    "makes `main` a function of tosa ops, from what it loads to what it prints and saves",
+    run,
+);
+
+const TARGET: &str = "TOSA";
+
+fn run(module: &mut Module) -> Result<(), Problems> {
+    // Under `--passes` nothing else has made sure that there is a `main` to keep.
+    (toy_ir::CHECK_MAIN.run)(module)?;
+    let ops = module.ir.ops(module.body()).collect_vec();
+    let ir = &mut module.ir;
+    for op in ops {
+        if !ir.is(op, &toy::FUNC) {
+            ir.walk(op).try_for_each(|inner| check_already_exported(ir, inner))?;
+            continue;
+        }
+        if ir.symbol_name(op) == Some(toy_ir::MAIN) {
+            ir.body_ops(op).try_for_each(|inner| limits::check(ir, inner))?;
+            export(ir, op)?;
+        }
+        ir.erase(op);
+    }
+    Ok(())
+}
+
+fn check_already_exported(ir: &Ir, op: Op) -> Verdict {
+    match ir.name(op).split_once('.') {
+        Some(("tosa" | "func", _)) => Ok(()),
+        _ => Err(cannot_lower(ir, op, TARGET).help("export from Toy source or the toy dialect")),
+    }
+}
+
+fn export(ir: &mut Ir, main: Op) -> Verdict {
+    let inputs = inputs(ir, main);
+    let mut operators = Operators(Builder::before(ir, main));
+    let parameters = inputs.iter().map(|&load| {
+        let shape = shape_of(&operators, operators.result(load));
+        (operators.tensor_of_f32(&shape), operators.location(load))
+    });
+    let parameters = parameters.collect_vec();
+    let body = operators.new_block(parameters);
+    operators.place = Place::End(body);
+
+    let files = inputs.iter().map(|&load| file(&operators, load)).zip(operators.arguments(body));
+    let files = files.collect();
+    let mut exporter = Exporter { operators, files, tensors: ValueMap::default(), outputs: vec![] };
+    for op in exporter.operators.body_ops(main).collect_vec() {
+        exporter.export(op)?;
+    }
+    let (outputs, results): (Vec<Op>, Vec<Value>) = exporter.outputs.into_iter().unzip();
+
+    let result_types = results.iter().map(|&result| ir.type_of(result)).collect();
+    let ty = ir.function_type(ir.argument_types(body).collect(), result_types);
+    let mut builder = Builder::before(ir, main);
+    builder.at(Place::End(body)).insert(NewOp::new(&func::RETURN).operands(results));
+    let function = insert_function(&mut builder, &func::FUNC, toy_ir::MAIN, ty, Some(body));
+    say_what_each_is(ir, function, ARGUMENT_ATTRIBUTES.name, &inputs);
+    say_what_each_is(ir, function, RESULT_ATTRIBUTES.name, &outputs);
+    Ok(())
+}
+
+/// The loads that come first among the accesses to their files.
+fn inputs(ir: &Ir, main: Op) -> Vec<Op> {
+    let accesses = ir.body_ops(main).filter(|&op| ir.is(op, &toy::LOAD) || ir.is(op, &toy::SAVE));
+    accesses.unique_by(|&op| file(ir, op)).filter(|&op| ir.is(op, &toy::LOAD)).collect()
+}
+
+fn file(ir: &Ir, access: Op) -> PathBuf {
+    toy_ir::npy::identity(toy::path(ir, access))
+}
+
+/// Marks arguments or results with the ops that they stand for: `{toy.load = "a.npy"}`.
+fn say_what_each_is(ir: &mut Ir, function: Op, property: &'static str, ops: &[Op]) {
+    let mark = |&op: &Op| {
+        let path = ir.property(op, toy::PATH.name).unwrap_or(Attribute::UNIT);
+        ir.dictionary(vec![(ir.def(op).name.into(), path)])
+    };
+    let marks = ops.iter().map(mark).collect_vec();
+    if !marks.is_empty() {
+        let marks = ir.array_attribute(marks);
+        ir.annotate(function, property, marks);
+    }
+}
+
+struct Exporter<'ir> {
+    operators: Operators<'ir>,
+    /// What each file holds at this point of the program.
+    files: FxHashMap<PathBuf, Value>,
+    /// The tensor of f32 for each of Toy's.
+    tensors: ValueMap,
+    /// Each print and save, with its tensor.
+    outputs: Vec<(Op, Value)>,
+}
+
+impl Exporter<'_> {
+    fn export(&mut self, op: Op) -> Verdict {
+        self.operators.location = self.operators.location(op);
+        let ir = &**self.operators;
+        let inputs = ir.operands(op).map(|operand| self.tensors.get(operand)).collect_vec();
+        if ir.is(op, &toy::SAVE) {
+            self.files.insert(file(ir, op), inputs[0]);
+        }
+        if ir.is(op, &toy::SAVE) || ir.is(op, &toy::PRINT) {
+            self.outputs.push((op, inputs[0]));
+        } else if ir.is(op, &toy::LOAD) {
+            self.tensors.insert(ir.result(op), self.loaded(op)?);
+        } else if !ir.is(op, &toy::RETURN) {
+            let tensor = self.operators.equivalent(op, &inputs);
+            let tensor = tensor.ok_or_else(|| cannot_lower(&self.operators, op, TARGET))?;
+            self.tensors.insert(self.operators.result(op), tensor);
+        }
+        Ok(())
+    }
+
+    /// A listing can claim a shape for a load that the file will not have.
+    fn loaded(&self, load: Op) -> Result<Value, Diagnostic> {
+        let ir = &**self.operators;
+        let content = self.files[&file(ir, load)];
+        let [held, claimed] = [content, ir.result(load)].map(|tensor| shape_of(ir, tensor));
+        if held == claimed {
+            return Ok(content);
+        }
+        let (path, held, claimed) =
+            (toy::path(ir, load), spell_shape(&held), spell_shape(&claimed));
+        Err(ir.error(load, format!("`{path}` has the shape {held} here, not {claimed}")))
+    }
+}
