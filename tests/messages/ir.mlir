@@ -161,3 +161,27 @@ llvm.func @f(%c: i1) -> f64 {
 ^join:
   llvm.return %0 : f64
 }
+// ----- another dialect without the flag [-emit=mlir]
+"onnx.Relu"() : () -> ()
+func.func private @f(!torch.int)
+// ----- the custom form of another dialect [-emit=mlir -allow-unregistered-dialect]
+func.func @f() attributes {note = "a brace in a string, {, is not to blame"} {
+  other.custom "op"
+  return
+}
+// ----- builtin types and attributes [-emit=mlir -allow-unregistered-dialect]
+"a.b"() : () -> vector<?xf32>
+"a.b"() : () -> tensor<2xtensor<f32>>
+"a.b"() {value = 256 : i8} : () -> ()
+"a.b"() {value = dense<[1, 2, 3]> : tensor<2xi32>} : () -> ()
+"a.b"() {value = dense<"0x0x00000000000000"> : tensor<f64>} : () -> ()
+"a.b"() {value = dense<1> : tensor<?xi32>} : () -> ()
+"a.b"() {value = affine_map<(d0) -> (d1 + 1)>} : () -> ()
+"a.b"() {value = 1, value = 2} : () -> ()
+"a.b"() {value = #missing} : () -> ()
+// ----- the structure of unknown ops [-emit=mlir -allow-unregistered-dialect]
+"a.region"() ({
+^entry:
+  "a.branch"()[^entry] : () -> ()
+  "a.after"() : () -> ()
+}) : () -> ()

@@ -1,5 +1,6 @@
 //! The text of the input, and places in it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -28,14 +29,18 @@ pub struct Position {
 
 impl Source {
     /// Reads the bytes of a file, of which there are at most [`limits::SOURCE_BYTES`].
-    pub fn decode(name: &str, bytes: &[u8]) -> Source {
+    /// Given a `Vec` of UTF-8, it keeps that memory.
+    pub fn decode<'b>(name: &str, bytes: impl Into<Cow<'b, [u8]>>) -> Source {
+        let bytes = bytes.into().into_owned();
         assert!(bytes.len() <= limits::SOURCE_BYTES, "spans are 32 bits wide");
-        let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
-        let text = if text.contains('\r') {
-            text.replace("\r\n", "\n").replace('\r', "\n")
-        } else {
-            text.into_owned()
+        let decode = |bytes: &[u8]| encoding_rs::UTF_8.decode(bytes).0.into_owned();
+        let mut text = match encoding_rs::Encoding::for_bom(&bytes) {
+            Some(_) => decode(&bytes),
+            None => String::from_utf8(bytes).unwrap_or_else(|error| decode(error.as_bytes())),
         };
+        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
         Source { name: name.to_owned(), text, line_starts: OnceLock::new() }
     }
 

@@ -26,6 +26,28 @@ pub enum Place {
 }
 
 /// Inserts ops one after another, giving them one location. It dereferences to the [`Ir`].
+///
+/// ```
+/// use ir_core::builtin::Module;
+/// use ir_core::{Builder, Constraint, Location, NewOp, OpDef, Place, Property, Type};
+///
+/// static NUMBER: OpDef = OpDef {
+///     properties: &[Property::integer("value")],
+///     results: &[Constraint::ANY],
+///     ..OpDef::named("calc.number")
+/// };
+/// static SHOW: OpDef = OpDef { operands: &[Constraint::ANY], ..OpDef::named("calc.show") };
+///
+/// let mut module = Module::default();
+/// let place = Place::End(module.body());
+/// let mut builder = Builder::new(&mut module.ir, place, Location::UNKNOWN);
+/// let seven = builder.integer_attribute(7, Type::I32);
+/// let number = builder.value(NewOp::new(&NUMBER).property("value", seven).result(Type::I32));
+/// let show = builder.insert(NewOp::new(&SHOW).operands([number]));
+///
+/// ir_core::verify(&module).unwrap();
+/// assert!(module.ir.operand(show, 0) == number);
+/// ```
 pub struct Builder<'ir> {
     pub ir: &'ir mut Ir,
     pub place: Place,

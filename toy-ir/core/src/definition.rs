@@ -9,6 +9,31 @@ use crate::text::Syntax;
 use crate::{AttributeData, Ir, Op, Shape, Type};
 
 /// Declare one as a `static`, never a `const`: its address is its identity.
+///
+/// ```
+/// use ir_core::text::Piece::{Attributes, OperandsFrom, SharedType, Text};
+/// use ir_core::text::{ParseOptions, parse_module};
+/// use ir_core::{Constraint, Dialect, OpDef, Source, Traits};
+///
+/// static ADD: OpDef = OpDef {
+///     summary: "the sum",
+///     traits: Traits::PURE,
+///     operands: &[Constraint::F64, Constraint::F64],
+///     results: &[Constraint::F64],
+///     syntax: Some(&[Text(" "), OperandsFrom(0), Attributes, Text(" : "), SharedType]),
+///     ..OpDef::named("calc.add")
+/// };
+/// static DIALECTS: &[&Dialect] = &[&Dialect { ops: &[&ADD], ..Dialect::named("calc") }];
+///
+/// let source = Source::decode("input.mlir", br#"
+///     %0 = "other.input"() : () -> f32
+///     %1 = calc.add %0, %0 : f32
+/// "#);
+/// let options = ParseOptions { dialects: DIALECTS, allow_unregistered: true };
+/// let problems = ir_core::verify(&parse_module(&source, options).unwrap()).unwrap_err();
+/// let error = problems.into_iter().next().unwrap();
+/// assert_eq!(error.message, "this operand of `calc.add` must be `f64`, not `f32`");
+/// ```
 pub struct OpDef {
     pub name: &'static str,
     /// What it means, for the reference.

@@ -5,6 +5,8 @@ use std::hash::{Hash, Hasher};
 use crate::text::{Parsed, Parser, Printer, Syntax};
 use crate::{Attribute, OpDef, Type};
 
+/// What the parser is to know under one prefix. [`ParseOptions`](crate::text::ParseOptions) lists
+/// the dialects; there is no other registration.
 pub struct Dialect {
     pub name: &'static str,
     pub ops: &'static [&'static OpDef],

@@ -2,6 +2,36 @@
 //!
 //! A dialect is a list of [`OpDef`]s. The text form, the verifier and the passes here work from
 //! those alone.
+//!
+//! | to | start at |
+//! |---|---|
+//! | look at the IR, or edit it | [`Ir`] |
+//! | make ops | [`Builder`] |
+//! | declare an op | [`OpDef`], and [`text::Directive`] for an unusual syntax |
+//! | declare a type or an attribute | [`parametric!`] |
+//! | simplify ops | [`passes::Pattern`] |
+//! | write a pass | [`passes::Pass`] |
+//!
+//! Reading, verifying, walking and printing a module:
+//!
+//! ```
+//! use ir_core::Source;
+//! use ir_core::text::{ParseOptions, PrintOptions, parse_module, print_module};
+//!
+//! let source = Source::decode("input.mlir", br#"
+//!     %wire = "circuit.input"() : () -> i1
+//!     "circuit.output"(%wire) : (i1) -> ()
+//! "#);
+//! let module = parse_module(&source, ParseOptions::ANY_DIALECT).unwrap();
+//! ir_core::verify(&module).unwrap();
+//!
+//! let names: Vec<_> = module.ir.walk(module.op).map(|op| module.ir.name(op)).collect();
+//! assert_eq!(names, ["builtin.module", "circuit.input", "circuit.output"]);
+//!
+//! let mut text = Vec::new();
+//! print_module(&module, &source, PrintOptions::default(), &mut text).unwrap();
+//! assert!(String::from_utf8(text).unwrap().contains(r#""circuit.output"(%0) : (i1) -> ()"#));
+//! ```
 
 mod builder;
 pub mod builtin;

@@ -7,6 +7,15 @@ use toy_source::{Diagnostic, Problems};
 use crate::{Ir, Op, Verdict};
 
 /// The named ops directly inside a module.
+///
+/// ```
+/// # use ir_core::text::{ParseOptions, parse_module};
+/// # use ir_core::{Source, SymbolTable};
+/// let source = Source::decode("input.mlir", br#""a.global"() {sym_name = "pi"} : () -> ()"#);
+/// let module = parse_module(&source, ParseOptions::ANY_DIALECT).unwrap();
+/// let symbols = SymbolTable::of(&module.ir, module.op);
+/// assert_eq!(symbols.get("pi").map(|op| module.ir.name(op)), Some("a.global"));
+/// ```
 pub struct SymbolTable<'ir> {
     ir: &'ir Ir,
     ops: FxHashMap<&'ir str, Op>,

@@ -60,13 +60,13 @@ pub fn parse_name_to_body(parser: &mut Parser, draft: &mut Draft) -> Parsed<Sign
             signature.is_variadic = true;
             return Ok(());
         }
+        let start = parser.here();
         let name = if parser.at("%") { Some(parser.argument_name()?) } else { None };
         let ty = parser.ty()?;
         signature.inputs.push(ty);
         dictionaries.push(parser.optional_dictionary()?);
-        if let Some(name) = name {
-            arguments.push(Argument { name, ty, location: parser.trailing_location(name.span)? });
-        }
+        let location = parser.trailing_location(name.map_or(start, |name| name.span))?;
+        arguments.extend(name.map(|name| Argument { name, ty, location }));
         Ok(())
     })?;
     set_dictionaries(parser, draft, ARGUMENT_ATTRIBUTES.name, std::mem::take(&mut dictionaries));

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use cranelift_entity::entity_impl;
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::{Ir, Parameter, Parametric, ParametricDef, Type};
@@ -88,6 +89,13 @@ impl<V> Subscript<V> {
     }
 }
 
+pub(crate) fn splat_if_equal(bits: Vec<u64>) -> Vec<u64> {
+    match bits.iter().all_equal_value() {
+        Ok(&only) => vec![only],
+        Err(_) => bits,
+    }
+}
+
 impl Ir {
     pub fn intern_attribute(&mut self, data: AttributeData) -> Attribute {
         self.attributes.intern(data)
@@ -151,9 +159,11 @@ impl Ir {
 
     /// Equal `numbers` are stored as one, a splat; and one number fills any shape.
     pub fn dense_attribute(&mut self, ty: Type, numbers: &[f64]) -> Attribute {
-        let is_splat = numbers.windows(2).all(|pair| pair[0].to_bits() == pair[1].to_bits());
-        let kept = numbers.iter().take(if is_splat { 1 } else { usize::MAX });
-        let elements = self.elements.intern(kept.map(|number| number.to_bits()).collect());
+        self.dense_attribute_of_bits(ty, numbers.iter().map(|number| number.to_bits()).collect())
+    }
+
+    pub(crate) fn dense_attribute_of_bits(&mut self, ty: Type, bits: Vec<u64>) -> Attribute {
+        let elements = self.elements.intern(splat_if_equal(bits));
         self.intern_attribute(AttributeData::Dense { ty, elements })
     }
 

@@ -15,6 +15,7 @@ mod value;
 
 pub use arena::IdRange;
 use arena::Interner;
+pub(crate) use attribute::splat_if_equal;
 pub use attribute::{AffineMap, Attribute, AttributeData, Elements, Entries, Subscript};
 pub use block::{Block, Region};
 use cranelift_entity::{ListPool, PrimaryMap};
@@ -26,6 +27,26 @@ pub use shaped::{Container, Extent, Extents, Shaped};
 pub use types::{Shape, Type, TypeData};
 pub use value::{Value, ValueMap};
 
+/// Holds every op, block, region, value, type and attribute of a module. All questions about them,
+/// and all edits, are its methods.
+///
+/// ```
+/// # use ir_core::Source;
+/// # use ir_core::text::{ParseOptions, parse_module};
+/// let source = Source::decode("input.mlir", br#"
+///     %0 = "a.number"() {value = 7 : i32} : () -> i32
+///     %1 = "a.copy"(%0) : (i32) -> i32
+///     "a.print"(%1) : (i32) -> ()
+/// "#);
+/// let mut module = parse_module(&source, ParseOptions::ANY_DIALECT).unwrap();
+/// let ir = &mut module.ir;
+/// let [number, copy, print] = ir.body_ops(module.op).collect::<Vec<_>>()[..] else { panic!() };
+/// assert_eq!(ir.annotation(number, "value").and_then(|value| ir.as_integer(value)), Some(7));
+///
+/// ir.replace(copy, ir.operand(copy, 0));
+/// assert!(ir.users(ir.result(number)).eq([print]));
+/// assert!(ir.next_op(number) == Some(print));
+/// ```
 pub struct Ir {
     ops: PrimaryMap<Op, op::OpData>,
     blocks: PrimaryMap<Block, block::BlockData>,

@@ -8,6 +8,7 @@ use toy_source::{Diagnostic, Span};
 
 use super::block::Links;
 use super::value::{Operand, OperandData, Origin, ValueData};
+use crate::builtin::UNREGISTERED;
 use crate::{
     Attribute, Block, IdRange, Ir, Location, NewOp, OpDef, OpView, Place, Region, Traits, Type,
     Value, ValueMap,
@@ -164,9 +165,13 @@ impl Ir {
         foreign.unwrap_or(self.def(op).name)
     }
 
-    pub(crate) fn set_def(&mut self, op: Op, def: &'static OpDef, foreign_name: Option<&str>) {
-        self.ops[op].foreign_name = foreign_name.map(|name| self.string_attribute(name)).into();
-        self.ops[op].def = def;
+    pub(crate) fn register(&mut self, op: Op, def: &'static OpDef) {
+        (self.ops[op].def, self.ops[op].foreign_name) = (def, None.into());
+    }
+
+    /// `name` is a string.
+    pub(crate) fn unregister(&mut self, op: Op, name: Attribute) {
+        (self.ops[op].def, self.ops[op].foreign_name) = (&UNREGISTERED, name.into());
     }
 
     pub fn view<V: OpView>(&self, op: Op) -> Option<V> {

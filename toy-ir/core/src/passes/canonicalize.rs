@@ -33,6 +33,38 @@ pub static CANONICALIZE: Pass = Pass::new(
 );
 
 /// Replaces an op with something simpler, or returns `None` having changed nothing.
+///
+/// ```
+/// # use ir_core::text::{ParseOptions, parse_module};
+/// # use ir_core::{Constraint, Dialect, Op, OpDef, Source, Traits};
+/// use ir_core::passes::{CANONICALIZE, Rewriter, Rewritten};
+///
+/// static NOT: OpDef = OpDef {
+///     traits: Traits::PURE.union(Traits::SAME_TYPES),
+///     operands: &[Constraint::ANY],
+///     results: &[Constraint::ANY],
+///     patterns: &[cancel_negations],
+///     ..OpDef::named("logic.not")
+/// };
+///
+/// fn cancel_negations(rewriter: &mut Rewriter<'_>, outer: Op) -> Option<Rewritten> {
+///     let inner = rewriter.defining_op(rewriter.operand(outer, 0))?;
+///     let original = rewriter.is(inner, &NOT).then(|| rewriter.operand(inner, 0))?;
+///     Some(rewriter.replace(outer, original))
+/// }
+///
+/// # static DIALECTS: &[&Dialect] = &[&Dialect { ops: &[&NOT], ..Dialect::named("logic") }];
+/// # let options = ParseOptions { dialects: DIALECTS, allow_unregistered: true };
+/// let source = Source::decode("input.mlir", br#"
+///     %0 = "other.input"() : () -> i1
+///     %1 = "logic.not"(%0) : (i1) -> i1
+///     %2 = "logic.not"(%1) : (i1) -> i1
+///     "other.output"(%2) : (i1) -> ()
+/// "#);
+/// let mut module = parse_module(&source, options).unwrap();
+/// (CANONICALIZE.run)(&mut module).unwrap();
+/// assert!(module.ops_of(&NOT).is_empty());
+/// ```
 pub type Pattern = fn(&mut Rewriter<'_>, Op) -> Option<Rewritten>;
 
 /// What a pattern may do. It dereferences to the [`Ir`], for looking.

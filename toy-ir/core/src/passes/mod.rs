@@ -14,6 +14,29 @@ use toy_source::Problems;
 use crate::builtin::Module;
 
 /// A step that takes a verified module to a verified module, or refuses it.
+///
+/// ```
+/// # use ir_core::Source;
+/// # use ir_core::text::{ParseOptions, parse_module};
+/// use ir_core::passes::Pass;
+///
+/// static STRIP: Pass = Pass::new("strip", "Strip", "drops each `debug.trace`", |module| {
+///     let ir = &mut module.ir;
+///     let traces = ir.walk(module.op).filter(|&op| ir.name(op) == "debug.trace");
+///     for trace in traces.collect::<Vec<_>>() {
+///         if ir.results(trace).any(|result| ir.is_used(result)) {
+///             return Err(ir.error(trace, "this trace's result is used").into());
+///         }
+///         ir.erase(trace);
+///     }
+///     Ok(())
+/// });
+///
+/// let source = Source::decode("input.mlir", br#""debug.trace"() : () -> ()"#);
+/// let mut module = parse_module(&source, ParseOptions::ANY_DIALECT).unwrap();
+/// (STRIP.run)(&mut module).unwrap();
+/// assert_eq!(module.ir.body_ops(module.op).count(), 0);
+/// ```
 pub struct Pass {
     /// As on the command line.
     pub name: &'static str,

@@ -5,6 +5,7 @@ use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Single
 use rustc_apfloat::{Float, FloatConvert};
 
 use super::parse::Number;
+use crate::ir::splat_if_equal;
 use crate::{Attribute, AttributeData, Ir, Scalar, ScalarKind, Type, TypeData};
 
 impl Ir {
@@ -69,11 +70,7 @@ impl Ir {
     }
 
     fn spelled_constant(&mut self, ty: Type, bits: impl Iterator<Item = u64>) -> Attribute {
-        let mut bits: Vec<u64> = bits.collect();
-        if bits.array_windows().all(|[a, b]| a == b) {
-            bits.truncate(1);
-        }
-        let text = self.spell_elements(ty, &bits).into();
+        let text = self.spell_elements(ty, &splat_if_equal(bits.collect())).into();
         self.intern_attribute(AttributeData::Typed { text, ty })
     }
 

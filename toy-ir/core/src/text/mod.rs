@@ -46,6 +46,36 @@ pub enum Piece {
 }
 
 /// A part of an op's syntax that needs code.
+///
+/// ```
+/// use ir_core::text::{Directive, ParseOptions, Piece, PrintOptions, parse_module, print_module};
+/// use ir_core::{Dialect, OpDef, Property, Source, Type};
+///
+/// const DURATION: Directive = Directive {
+///     parse: |parser, draft| {
+///         let seconds = parser.integer()?;
+///         draft.set("seconds", parser.ir.integer_attribute(seconds, Type::I64));
+///         parser.expect("s")
+///     },
+///     print: |printer, op| {
+///         let seconds = printer.ir.integer_property(op, "seconds").unwrap_or_default();
+///         printer.display(seconds).text("s");
+///     },
+/// };
+/// static WAIT: OpDef = OpDef {
+///     properties: &[Property::integer("seconds")],
+///     syntax: Some(&[Piece::Text(" for "), Piece::Custom(DURATION)]),
+///     ..OpDef::named("time.wait")
+/// };
+/// static DIALECTS: &[&Dialect] = &[&Dialect { ops: &[&WAIT], ..Dialect::named("time") }];
+///
+/// let source = Source::decode("input.mlir", b"time.wait for 90 s");
+/// let options = ParseOptions { dialects: DIALECTS, allow_unregistered: false };
+/// let module = parse_module(&source, options).unwrap();
+/// let mut text = Vec::new();
+/// print_module(&module, &source, PrintOptions::default(), &mut text).unwrap();
+/// assert_eq!(text, b"module {\n  time.wait for 90s\n}\n");
+/// ```
 #[derive(Clone, Copy)]
 pub struct Directive {
     pub parse: fn(&mut Parser, &mut Draft) -> Parsed<()>,

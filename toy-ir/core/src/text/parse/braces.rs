@@ -3,6 +3,8 @@
 
 use toy_source::{Diagnostic, Problems, Source, Span};
 
+use super::skip::{line_length, quoted_length};
+
 /// Replaces the problems from the faulty brace on with one about that brace.
 pub fn blame(source: &Source, problems: Problems) -> Problems {
     let Some((from, error)) = faulty_brace(source.text()) else { return problems };
@@ -13,6 +15,7 @@ pub fn blame(source: &Source, problems: Problems) -> Problems {
 
 /// The error, and the offset after which the parser has gone astray.
 fn faulty_brace(text: &str) -> Option<(u32, Diagnostic)> {
+    let text = &without_strings_and_comments(text);
     if text.matches('{').count() == text.matches('}').count() {
         return None;
     }
@@ -20,7 +23,7 @@ fn faulty_brace(text: &str) -> Option<(u32, Diagnostic)> {
     let mut open: Vec<(usize, Span)> = Vec::new();
     let mut offset = 0;
     for line in text.split_inclusive('\n') {
-        let code = line.split("//").next().unwrap_or_default().trim_end();
+        let code = line.trim_end();
         let indent = code.len() - code.trim_start().len();
         let brace_at = |column: usize| Span::from(offset + column..offset + column + 1);
         if code[indent..].starts_with('}') {
@@ -40,4 +43,20 @@ fn faulty_brace(text: &str) -> Option<(u32, Diagnostic)> {
         offset += line.len();
     }
     None
+}
+
+/// The braces in those do not count. All else keeps its offset.
+fn without_strings_and_comments(text: &str) -> String {
+    let mut code = String::with_capacity(text.len());
+    while let Some(distance) = text[code.len()..].find(['"', '/']) {
+        code += &text[code.len()..][..distance];
+        let rest = &text[code.len()..];
+        code += &match rest.as_bytes() {
+            [b'/', b'/', ..] => " ".repeat(line_length(rest.as_bytes())),
+            [b'"', ..] => "_".repeat(quoted_length(rest.as_bytes())),
+            _ => "/".to_owned(),
+        };
+    }
+    let rest = &text[code.len()..];
+    code + rest
 }

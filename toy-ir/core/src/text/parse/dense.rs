@@ -21,19 +21,19 @@ impl<'s> Parser<'_, 's> {
     pub fn dense_of_type(&mut self, ty: Type) -> Parsed<Attribute> {
         let start = self.position;
         self.expect("dense <")?;
-        let mut numbers = Vec::new();
+        let mut bits = Vec::new();
         let layout = if self.at("\"") {
-            let bytes = self.hex_bytes(size_of::<f64>())?;
-            numbers.extend(bytes.as_chunks().0.iter().copied().map(f64::from_le_bytes));
-            Layout::Packed(numbers.len())
+            self.packed(size_of::<f64>(), |bytes| {
+                bits.extend(bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes));
+            })?
         } else {
             self.bracketed(&mut |parser| {
-                parser.number_of_type(Type::F64).map(|number| numbers.push(number.as_f64()))
+                parser.number_of_type(Type::F64).map(|number| bits.push(number.as_f64().to_bits()))
             })?
         };
         self.expect(">")?;
         self.check_layout(start, layout, self.ir.shape(ty).unwrap_or_default())?;
-        Ok(self.ir.dense_attribute(ty, &numbers))
+        Ok(self.ir.dense_attribute_of_bits(ty, bits))
     }
 
     /// `dense<...> : type`, `sparse<...> : type` or `dense_resource<name> : type`
@@ -101,11 +101,10 @@ impl<'s> Parser<'_, 's> {
             None => self.bracketed(&mut |parser| parser.raw_string().map(drop)),
             // Booleans are packed eight to a byte, so their number cannot be told.
             Some(scalar) if self.at("\"") && scalar.bits <= 1 => {
-                self.hex_bytes(1).map(|_| Layout::Nested(Shape::new()))
+                self.packed(1, |_| {}).map(|_| Layout::Nested(Shape::new()))
             }
             Some(scalar) if self.at("\"") => {
-                let size = scalar.bytes() * if is_complex { 2 } else { 1 };
-                Ok(Layout::Packed(self.hex_bytes(size)?.len() / size))
+                self.packed(scalar.bytes() * if is_complex { 2 } else { 1 }, |_| {})
             }
             Some(_) if is_complex => self.bracketed(&mut |parser| {
                 for (before, after) in [("(", ""), (",", ")")] {
@@ -147,12 +146,21 @@ impl<'s> Parser<'_, 's> {
         Ok(std::iter::once(entries.len() as u64).chain(inner.unwrap_or_default()).collect())
     }
 
-    /// A string of hex digits for elements of `size` bytes.
-    fn hex_bytes(&mut self, size: usize) -> Parsed<Vec<u8>> {
+    /// A string of hex digits for elements of `size` bytes. `take` gets the bytes a few kilobytes at
+    /// a time, so that they stay in the cache.
+    fn packed(&mut self, size: usize, mut take: impl FnMut(&[u8])) -> Parsed<Layout> {
         let start = self.position;
         let digits = self.raw_string()?.strip_prefix("0x");
-        let bytes = digits.and_then(|digits| const_hex::decode(digits).ok());
-        bytes.filter(|bytes| bytes.len().is_multiple_of(size)).ok_or_else(|| {
+        let whole =
+            digits.map(str::as_bytes).filter(|digits| digits.len().is_multiple_of(2 * size));
+        let layout = whole.and_then(|digits| {
+            for run in digits.chunks(1 << 14) {
+                // The decoder would skip a second `0x`.
+                take(&const_hex::decode(run).ok().filter(|bytes| 2 * bytes.len() == run.len())?);
+            }
+            Some(Layout::Packed(digits.len() / (2 * size)))
+        });
+        layout.ok_or_else(|| {
             let message = format!("expected `0x` and then {} hex digits for each number", 2 * size);
             Diagnostic::error(self.since(start), message)
         })

@@ -9,6 +9,7 @@ mod attribute;
 mod braces;
 mod cursor;
 mod dense;
+mod generic;
 mod location;
 mod number;
 mod op;
@@ -16,10 +17,12 @@ mod op_name;
 mod parametric;
 mod partial;
 mod region;
+mod repeats;
 mod scope;
 mod skip;
 mod types;
 
+use rustc_hash::FxHashMap;
 use toy_source::{Diagnostic, Problems, Source, Span, limits};
 
 pub(super) use self::number::Number;
@@ -40,7 +43,23 @@ pub struct ParseOptions {
     pub allow_unregistered: bool,
 }
 
+impl ParseOptions {
+    /// Knows no dialect, and reads all of them in the generic form.
+    pub const ANY_DIALECT: ParseOptions = ParseOptions { dialects: &[], allow_unregistered: true };
+}
+
 /// The module has yet to be verified.
+///
+/// ```
+/// use ir_core::Source;
+/// use ir_core::text::{ParseOptions, parse_module};
+///
+/// let source = Source::decode("input.mlir", b"\n\"a.use\"(%ghost) : (i32) -> ()");
+/// let Err(problems) = parse_module(&source, ParseOptions::ANY_DIALECT) else { panic!() };
+/// let error = problems.into_iter().next().unwrap();
+/// assert_eq!(error.message, "there is no value named `%ghost`");
+/// assert_eq!(source.position(error.span.start).line, 2);
+/// ```
 pub fn parse_module(source: &Source, options: ParseOptions) -> Result<Module, Problems> {
     let mut module = Module::default();
     let body = module.body();
@@ -72,13 +91,16 @@ pub struct Parser<'a, 's> {
     previous_end: usize,
     depth: usize,
     default_dialect: Option<&'static str>,
-    ops: rustc_hash::FxHashMap<&'static str, &'static OpDef>,
+    ops: FxHashMap<&'static str, &'static OpDef>,
+    /// By the text between the quotes.
+    generic_names: FxHashMap<&'s str, op_name::GenericName>,
     scope: scope::Scope<'s>,
     labels: region::Labels<'s>,
     aliases: alias::Aliases<'s>,
     /// `loc(#name)` may come before the alias is defined.
     deferred_locations: Vec<(Location, &'s str, Span)>,
     partial_ops: partial::PartialOps,
+    repeats: repeats::Repeats<'s>,
     spellings: Spellings,
     last_error: Option<Span>,
 }
@@ -101,6 +123,8 @@ impl<'a, 's> Parser<'a, 's> {
             aliases: alias::Aliases::default(),
             deferred_locations: Vec::new(),
             partial_ops: partial::PartialOps::default(),
+            repeats: repeats::Repeats::default(),
+            generic_names: FxHashMap::default(),
             spellings: Spellings::default(),
             last_error: None,
         };

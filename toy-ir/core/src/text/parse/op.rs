@@ -1,6 +1,4 @@
-//! Operations, in the generic form and by their [`Syntax`](crate::text::Syntax).
-
-use std::borrow::Cow;
+//! Operations, and their custom form, which is read by its [`Syntax`](crate::text::Syntax).
 
 use smallvec::SmallVec;
 use toy_source::wording::counted;
@@ -8,8 +6,7 @@ use toy_source::{Diagnostic, Span};
 
 use super::{Parsed, Parser, ValueName};
 use crate::builtin::UNREGISTERED;
-use crate::definition::Role;
-use crate::text::{Piece, WrittenDictionaries};
+use crate::text::Piece;
 use crate::{Attribute, Block, NewOp, Op, OpDef, Place, Region, Type};
 
 /// An op that is being read. Its operands are resolved at the end, when their types are known.
@@ -18,12 +15,17 @@ pub struct Draft {
     pub operand_types: SmallVec<[Type; 4]>,
     /// The op's name.
     pub span: Span,
-    new: NewOp,
+    pub(super) new: NewOp,
     /// Whether MLIR has more of the op than its definition covers.
     is_partial: bool,
 }
 
 impl Draft {
+    pub(super) fn new(def: &'static OpDef, span: Span, is_partial: bool) -> Draft {
+        let (operands, operand_types) = Default::default();
+        Draft { operands, operand_types, span, new: NewOp::new(def), is_partial }
+    }
+
     pub fn def(&self) -> &'static OpDef {
         self.new.def
     }
@@ -144,10 +146,9 @@ impl Parser<'_, '_> {
     }
 
     fn custom_op(&mut self) -> Parsed<Op> {
-        let span = self.here();
-        let (def, syntax) = self.custom_op_name()?;
-        let mut draft = self.new_draft(def, span);
-        let is_partial = draft.is_partial;
+        let (def, syntax, span) = self.custom_op_name()?;
+        let is_partial = self.is_partial(def);
+        let mut draft = Draft::new(def, span, is_partial);
         if let Err(error) = syntax.iter().try_for_each(|&piece| self.piece(piece, &mut draft)) {
             let help =
                 || format!("toyc reads `{}` only in the form that its listings have", def.name);
@@ -156,7 +157,8 @@ impl Parser<'_, '_> {
         }
         let op = self.finish(draft)?;
         if *def == UNREGISTERED {
-            self.ir.set_def(op, def, Some(&self.text[span.range()]));
+            let name = self.ir.string_attribute(&self.text[span.range()]);
+            self.ir.unregister(op, name);
         }
         self.partial_ops.custom.extend(is_partial.then_some(op));
         Ok(op)
@@ -223,77 +225,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn generic_op(&mut self) -> Parsed<Op> {
-        let start = self.position;
-        let name = self.string()?;
-        let span = self.since(start);
-        let def = self.generic_op_def(&name, span)?;
-        let mut draft = self.new_draft(def, span);
-
-        self.list("(", ")", |parser| parser.operand(&mut draft))?;
-        if self.at("[") {
-            draft.new.successors.extend(self.list("[", "]", Self::successor)?);
-        }
-        let mut properties = None;
-        if self.eat("<") {
-            properties = Some(match *def == UNREGISTERED || self.at("{") {
-                true => self.attribute()?,
-                false => return Err(self.expected("`{`")),
-            });
-            self.expect(">")?;
-        }
-        if self.at("(") {
-            self.list("(", ")", |parser| parser.region(&mut draft, None))?;
-        }
-        let attributes = self.optional_dictionary()?;
-        self.expect(":")?;
-        self.op_type(&mut draft)?;
-
-        let stored = properties.unwrap_or(Attribute::EMPTY_DICTIONARY);
-        // MLIR lets an attribute share a property's name, which a definition cannot describe.
-        let is_doubled = |name: &str| def.property(name).and(self.ir.entry(stored, name)).is_some();
-        if draft.is_partial && self.ir.entries(attributes).iter().any(|(name, _)| is_doubled(name))
-        {
-            (draft.new.def, draft.is_partial) = (&UNREGISTERED, false);
-        }
-        let def = draft.def();
-        let is_misplaced = |(name, _): &(_, _)| def.property(Cow::as_ref(name)).is_some();
-        let has_misplaced = self.ir.entries(attributes).iter().any(is_misplaced);
-        if has_misplaced {
-            draft.new.properties = self.ir.entries(stored).to_vec();
-            draft.new.attributes = self.ir.entries(attributes).to_vec();
-        }
-        let is_partial = draft.is_partial;
-        let op = self.finish(draft)?;
-        if !has_misplaced {
-            self.ir.set_dictionaries(op, stored, attributes);
-        }
-        if *def == UNREGISTERED || is_partial {
-            self.ir.set_def(op, &UNREGISTERED, Some(&name));
-            self.partial_ops.generic.extend(is_partial.then_some((op, def)));
-        }
-
-        let lacks_implied = def.properties.iter().any(|property| {
-            matches!(property.role, Role::Implied(_))
-                && self.ir.entry(stored, property.name).is_none()
-        });
-        let has_no_entries = properties.is_some_and(|written| self.ir.entries(written).is_empty());
-        if has_misplaced || lacks_implied || has_no_entries {
-            let written =
-                WrittenDictionaries { properties, attributes, read_as: (stored, attributes) };
-            self.spellings.generic_ops.insert(op, written);
-        }
-        Ok(op)
-    }
-
-    fn new_draft(&self, def: &'static OpDef, span: Span) -> Draft {
-        let is_partial =
-            *def != UNREGISTERED && self.dialect(def.name).is_some_and(|dialect| dialect.partial);
-        let (operands, operand_types) = Default::default();
-        Draft { operands, operand_types, span, new: NewOp::new(def), is_partial }
-    }
-
-    fn finish(&mut self, mut draft: Draft) -> Parsed<Op> {
+    pub(super) fn finish(&mut self, mut draft: Draft) -> Parsed<Op> {
         if draft.operands.len() != draft.operand_types.len() {
             let operands = counted(draft.operands.len(), "operand");
             let types = counted(draft.operand_types.len(), "type");

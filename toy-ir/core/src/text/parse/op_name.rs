@@ -6,32 +6,62 @@ use toy_source::{Diagnostic, Span};
 
 use super::parametric::unknown_dialect;
 use super::{Parsed, Parser};
-use crate::OpDef;
 use crate::builtin::UNREGISTERED;
 use crate::text::Syntax;
+use crate::{Attribute, OpDef};
+
+/// What the quoted name of an op stands for.
+#[derive(Clone, Copy)]
+pub(super) struct GenericName {
+    /// A string.
+    pub name: Attribute,
+    pub def: &'static OpDef,
+    pub is_partial: bool,
+}
 
 impl Parser<'_, '_> {
-    pub(super) fn custom_op_name(&mut self) -> Parsed<(&'static OpDef, Syntax)> {
-        let (name, span) = (self.peek_identifier(), self.here());
+    pub(super) fn custom_op_name(&mut self) -> Parsed<(&'static OpDef, Syntax, Span)> {
+        let (start, name) = (self.position, self.peek_identifier());
         if name.is_empty() {
             // The mistake is here, not at the end of the line before.
             self.previous_end = self.position;
             return Err(self.expected("an operation"));
         }
         self.advance(name.len());
-        let in_dialect = |dialect| self.ops.get(format!("{dialect}.{name}").as_str());
+        let span = self.since(start);
+        let in_dialect = |dialect| self.ops.get([dialect, ".", name].concat().as_str());
         let def = (self.ops.get(name))
             .or_else(|| self.default_dialect.and_then(in_dialect))
             .or_else(|| in_dialect("builtin"));
         let other_ops = || self.dialect(name).filter(|_| name.contains('.'))?.other_ops;
         let found = match def {
-            Some(&def) => def.syntax.or_else(other_ops).map(|syntax| (def, syntax)),
-            None => other_ops().map(|syntax| (&UNREGISTERED, syntax)),
+            Some(&def) => def.syntax.or_else(other_ops).map(|syntax| (def, syntax, span)),
+            None => other_ops().map(|syntax| (&UNREGISTERED, syntax, span)),
         };
         found.ok_or_else(|| self.unknown_custom_op(name, span))
     }
 
-    pub(super) fn generic_op_def(&self, name: &str, span: Span) -> Parsed<&'static OpDef> {
+    pub(super) fn generic_op_name(&mut self) -> Parsed<(GenericName, Span)> {
+        let start = self.position;
+        let (written, span) = (self.raw_string()?, self.since(start));
+        if let Some(&known) = self.generic_names.get(written) {
+            return Ok((known, span));
+        }
+        self.jump_to(start);
+        let name = self.string()?;
+        let def = self.generic_op_def(&name, span)?;
+        let (name, is_partial) = (self.ir.string_attribute(&name), self.is_partial(def));
+        let known = GenericName { name, def, is_partial };
+        self.generic_names.insert(written, known);
+        Ok((known, span))
+    }
+
+    /// Whether MLIR has more of the op than `def` covers.
+    pub(super) fn is_partial(&self, def: &OpDef) -> bool {
+        *def != UNREGISTERED && self.dialect(def.name).is_some_and(|dialect| dialect.partial)
+    }
+
+    fn generic_op_def(&self, name: &str, span: Span) -> Parsed<&'static OpDef> {
         if let Some(def) = self.ops.get(name) {
             return Ok(def);
         }

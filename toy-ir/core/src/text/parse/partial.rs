@@ -3,7 +3,6 @@
 
 use cranelift_entity::EntityRef;
 
-use crate::builtin::UNREGISTERED;
 use crate::definition::Role;
 use crate::verify::{fails_only_by_types, verify_op};
 use crate::{AttributeData, Ir, Op, OpDef};
@@ -47,18 +46,18 @@ fn register_if_fitting(ir: &mut Ir, op: Op, def: &'static OpDef) {
         Role::Implied(text) => Some(text),
         _ => None,
     };
-    let (implied, stored): (Vec<_>, Vec<_>) =
-        ir.entries(written).iter().cloned().partition(|(name, _)| implied_text(name).is_some());
-    let stored = ir.dictionary(stored);
-    ir.set_def(op, def, None);
+    let stored = ir.entries(written).iter().filter(|(name, _)| implied_text(name).is_none());
+    let stored = ir.dictionary(stored.cloned().collect());
+    ir.register(op, def);
     ir.set_dictionaries(op, stored, attributes);
 
     let fits = verify_op(ir, op).is_ok()
-        && implied.iter().all(|(name, value)| {
-            implied_text(name).is_some_and(|text| text(ir, op) == ir.spell_attribute(*value))
+        && ir.entries(written).iter().all(|(name, value)| {
+            implied_text(name).is_none_or(|text| text(ir, op) == ir.spell_attribute(*value))
         });
     if !fits {
-        ir.set_def(op, &UNREGISTERED, Some(def.name));
+        let name = ir.string_attribute(def.name);
+        ir.unregister(op, name);
         ir.set_dictionaries(op, written, attributes);
     }
 }
@@ -71,5 +70,6 @@ fn unregister(ir: &mut Ir, op: Op) {
             ir.annotate(op, property.name, value);
         }
     }
-    ir.set_def(op, &UNREGISTERED, Some(def.name));
+    let name = ir.string_attribute(def.name);
+    ir.unregister(op, name);
 }

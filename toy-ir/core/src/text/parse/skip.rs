@@ -15,9 +15,9 @@ impl<'s> Parser<'_, 's> {
         let mut length = 0;
         loop {
             length += match bytes[length..] {
-                [b'"', ..] => string_length(&bytes[length..]).unwrap_or(1),
+                [b'"', ..] => quoted_length(&bytes[length..]),
                 [b'-', b'>', ..] | [b'<', b'=', ..] if length > 0 => 2,
-                [b'/', b'/', ..] => bytes[length..].iter().take_while(|&&b| b != b'\n').count(),
+                [b'/', b'/', ..] => line_length(&bytes[length..]),
                 [opener @ (b'<' | b'(' | b'[' | b'{'), ..] => {
                     closers.push(closer_of(opener));
                     1
@@ -55,7 +55,7 @@ impl<'s> Parser<'_, 's> {
                 b'}' if open_braces == 0 && !is_first => return,
                 b'}' if open_braces > 0 => open_braces -= 1,
                 b'{' => open_braces += 1,
-                b'"' => length = string_length(self.rest().as_bytes()).unwrap_or(1),
+                b'"' => length = quoted_length(self.rest().as_bytes()),
                 _ => {}
             }
             self.advance(length);
@@ -68,14 +68,22 @@ pub fn symbols_in(text: &str) -> impl Iterator<Item = String> {
     let mut names = Vec::new();
     if text.contains('@') {
         let mut ir = Ir::default();
-        let options = ParseOptions { dialects: &[], allow_unregistered: false };
-        let mut parser = Parser::new(&mut ir, text, options);
+        let mut parser = Parser::new(&mut ir, text, ParseOptions::ANY_DIALECT);
         while let Some(distance) = parser.rest().find('@') {
             parser.advance(distance + 1);
             names.extend(parser.name());
         }
     }
     names.into_iter()
+}
+
+/// Of the string that `bytes` starts with. One that is not closed takes the rest of its line.
+pub fn quoted_length(bytes: &[u8]) -> usize {
+    string_length(bytes).unwrap_or_else(|| line_length(bytes))
+}
+
+pub fn line_length(bytes: &[u8]) -> usize {
+    memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())
 }
 
 /// Whether `byte` can neither open nor close anything.

@@ -23,6 +23,9 @@ impl Parser<'_, '_> {
                 parser.function_type(&mut inputs, &mut results)?;
                 Ok(parser.ir.function_type(inputs, results))
             }
+            _ if parser.at("tensor<") || parser.at("memref<") => {
+                parser.repeated_type(Self::builtin_type)
+            }
             _ => parser.builtin_type(),
         })
     }

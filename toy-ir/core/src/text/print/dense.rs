@@ -29,10 +29,12 @@ impl Printer<'_> {
             {
                 self.text("\"0x");
                 for run in bits.chunks(1 << 10) {
-                    let mut bytes = Vec::with_capacity(size_of_val(run));
-                    for bits in run {
-                        bytes.extend_from_slice(&bits.to_le_bytes()[..scalar.bytes()]);
-                    }
+                    let words = run.iter().map(|bits| bits.to_le_bytes());
+                    let bytes: Vec<u8> = match scalar.bytes() {
+                        // Whole words are copied many at once.
+                        8 => words.flatten().collect(),
+                        size => words.flat_map(|word| word.into_iter().take(size)).collect(),
+                    };
                     self.text(&const_hex::encode_upper(bytes)).flush_if_full();
                 }
                 self.text("\"");
