@@ -1,5 +1,6 @@
 //! Runs every test of the project. `tests/README.md` says how to add one.
 
+mod edited_loops;
 mod generator;
 mod invariants;
 mod limits;
@@ -24,6 +25,7 @@ fn main() {
         saved_files::tests,
         limits::tests,
         oracle::tests,
+        edited_loops::tests,
         tosa_export::tests,
         tosa_validation::tests,
     ];
