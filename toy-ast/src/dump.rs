@@ -1,19 +1,32 @@
 //! `-emit=ast`, in the tutorial's layout to the byte.
 
+use std::cell::Cell;
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use toy_source::Source;
+use toy_source::{Source, Span};
 
-use crate::ast::{Binding, Declared, Expr, ExprKind, Function, Item, Module, Statement, Struct};
+use crate::ast::{
+    Binding, Declared, Expr, ExprKind, Function, Item, Module, Operation, Statement, Struct,
+};
 
 /// Each operator of a chain indents the ones before it, so the dump grows as the square of the
 /// chain. A longer chain than this is listed, in the same order, at a single level.
 const LONGEST_INDENTED_CHAIN: usize = 4096;
 
 pub fn dump(module: &Module, source: &Source, out: &mut dyn Write) -> io::Result<()> {
-    let mut dumper = Dumper { source, out };
+    dump_tracking(module, source, out, &Cell::default())
+}
+
+/// Whenever `out` is written to, `current_node` holds the span of the node that the text is about.
+pub fn dump_tracking(
+    module: &Module,
+    source: &Source,
+    out: &mut dyn Write,
+    current_node: &Cell<Option<Span>>,
+) -> io::Result<()> {
+    let mut dumper = Dumper { source, out, current_node };
     dumper.line(1, format_args!("Module:"))?;
     module.items.iter().try_for_each(|item| match item {
         Item::Function(function) => dumper.function(function),
@@ -25,24 +38,35 @@ pub fn dump(module: &Module, source: &Source, out: &mut dyn Write) -> io::Result
 struct Dumper<'a> {
     source: &'a Source,
     out: &'a mut dyn Write,
+    current_node: &'a Cell<Option<Span>>,
+}
+
+/// An operator with its operands.
+struct Application {
+    symbol: char,
+    span: Span,
+    /// Where the tutorial's dump locates it.
+    anchor: u32,
 }
 
 impl Dumper<'_> {
     fn function(&mut self, function: &Function) -> io::Result<()> {
         let parameters = function.parameters.iter().map(|parameter| parameter.name.text);
-        self.line(2, format_args!("Function "))?;
-        self.node(3, format_args!("Proto '{}'", function.name.text), function.keyword.start)?;
+        let heading = function.keyword.to(function.name.span);
+        self.about(heading).line(2, format_args!("Function "))?;
+        self.node(3, format_args!("Proto '{}'", function.name.text), heading.start)?;
         self.line(3, format_args!("Params: [{}]", parameters.format(", ")))?;
         self.line(3, format_args!("Block {{"))?;
         function.body.iter().try_for_each(|statement| self.statement(4, statement))?;
-        self.line(3, format_args!("}} // Block"))
+        self.about(heading).line(3, format_args!("}} // Block"))
     }
 
     fn structure(&mut self, definition: &Struct) -> io::Result<()> {
-        self.node(2, format_args!("Struct: {}", definition.name.text), definition.keyword.start)?;
+        let (name, heading) = (definition.name.text, definition.keyword.to(definition.name.span));
+        self.about(heading).node(2, format_args!("Struct: {name}"), heading.start)?;
         self.line(3, format_args!("Variables: ["))?;
         definition.fields.iter().try_for_each(|field| self.binding(4, field))?;
-        self.line(3, format_args!("]"))
+        self.about(heading).line(3, format_args!("]"))
     }
 
     fn binding(&mut self, level: usize, binding: &Binding) -> io::Result<()> {
@@ -51,8 +75,8 @@ impl Dumper<'_> {
             Declared::Struct(name) => name.text.to_owned(),
             Declared::Nothing | Declared::Broken => String::new(),
         };
-        let name = binding.name.text;
-        self.node(level, format_args!("VarDecl {name}<{declared}>"), binding.span.start)
+        let (name, span) = (binding.name.text, binding.span);
+        self.about(span).node(level, format_args!("VarDecl {name}<{declared}>"), span.start)
     }
 
     fn statement(&mut self, level: usize, statement: &Statement) -> io::Result<()> {
@@ -61,8 +85,8 @@ impl Dumper<'_> {
                 self.binding(level, binding)?;
                 self.expr(level + 1, value)
             }
-            Statement::Return { value, .. } => {
-                self.line(level, format_args!("Return"))?;
+            Statement::Return { keyword, value } => {
+                self.about(*keyword).line(level, format_args!("Return"))?;
                 match value {
                     Some(value) => self.expr(level + 1, value),
                     None => self.line(level + 1, format_args!("(void)")),
@@ -75,6 +99,7 @@ impl Dumper<'_> {
 
     fn expr(&mut self, level: usize, expr: &Expr) -> io::Result<()> {
         let start = expr.span.start;
+        self.about(expr.span);
         match &expr.kind {
             ExprKind::Number(number) => {
                 self.node(level, format_args!("{}", Scientific(*number)), start)
@@ -87,7 +112,7 @@ impl Dumper<'_> {
                 self.indent(level)?;
                 write!(self.out, "Struct Literal: ")?;
                 values.iter().try_for_each(|value| self.expr(level + 1, value))?;
-                self.node(level, format_args!(""), start)
+                self.about(expr.span).node(level, format_args!(""), start)
             }
             ExprKind::String(text) => self.node(level, format_args!("String: \"{text}\""), start),
             ExprKind::Variable(name) => self.node(level, format_args!("var: {name}"), start),
@@ -97,21 +122,30 @@ impl Dumper<'_> {
                     name => self.node(level, format_args!("Call '{name}' ["), start)?,
                 }
                 arguments.iter().try_for_each(|argument| self.expr(level + 1, argument))?;
-                self.line(level, format_args!("]"))
+                self.about(expr.span).line(level, format_args!("]"))
             }
             ExprKind::Fields { base, fields } => {
-                let operators = fields.iter().rev().map(|field| ('.', field.span.start));
+                let operators = fields.iter().rev().map(|field| Application {
+                    symbol: '.',
+                    span: expr.span.to(field.span),
+                    anchor: field.span.start,
+                });
                 let levels = self.operators(level, "BinOp", operators, base)?;
                 fields.iter().zip(levels).try_for_each(|(field, level)| {
+                    self.about(expr.span.to(field.span));
                     self.node(level, format_args!("var: {}", field.text), field.span.start)
                 })
             }
             ExprKind::Negation { signs, operand } => {
-                let operators = signs.iter().map(|sign| ('-', sign.start));
+                let operators = signs.iter().map(|sign| Application {
+                    symbol: '-',
+                    span: sign.to(expr.span),
+                    anchor: sign.start,
+                });
                 self.operators(level, "UnaryOp", operators, operand).map(drop)
             }
             ExprKind::Chain { first, rest } => {
-                let operators = rest.iter().rev().map(|o| (o.operator.symbol(), o.operand_start));
+                let operators = chain_applications(self.source, expr.span, rest);
                 let levels = self.operators(level, "BinOp", operators, first)?;
                 rest.iter().zip(levels).try_for_each(|(o, level)| self.expr(level, &o.operand))
             }
@@ -124,17 +158,26 @@ impl Dumper<'_> {
         &mut self,
         level: usize,
         kind: &str,
-        operators: impl ExactSizeIterator<Item = (char, u32)>,
+        operators: impl ExactSizeIterator<Item = Application>,
         innermost: &Expr,
     ) -> io::Result<Vec<usize>> {
         let count = operators.len();
         let step = usize::from(count <= LONGEST_INDENTED_CHAIN);
-        for (depth, (symbol, offset)) in operators.enumerate() {
-            self.node(level + depth * step, format_args!("{kind}: {symbol}"), offset)?;
+        for (depth, Application { symbol, span, anchor }) in operators.enumerate() {
+            self.about(span).node(
+                level + depth * step,
+                format_args!("{kind}: {symbol}"),
+                anchor,
+            )?;
         }
         let levels: Vec<_> = (0..count).rev().map(|depth| level + depth * step + 1).collect();
         self.expr(levels[0], innermost)?;
         Ok(levels)
+    }
+
+    fn about(&mut self, node: Span) -> &mut Self {
+        self.current_node.set(Some(node));
+        self
     }
 
     fn node(&mut self, level: usize, text: fmt::Arguments, offset: u32) -> io::Result<()> {
@@ -150,6 +193,21 @@ impl Dumper<'_> {
     fn indent(&mut self, level: usize) -> io::Result<()> {
         (0..level).try_for_each(|_| self.out.write_all(b"  "))
     }
+}
+
+/// From the outermost in. Each ends before the next operator, since an operand's own span leaves out
+/// its parentheses.
+fn chain_applications(
+    source: &Source,
+    mut span: Span,
+    operations: &[Operation],
+) -> impl ExactSizeIterator<Item = Application> {
+    operations.iter().rev().map(move |operation| {
+        let symbol = operation.operator.symbol();
+        let application = Application { symbol, span, anchor: operation.operand_start };
+        span.end = source.text()[..operation.span.start as usize].trim_end().len() as u32;
+        application
+    })
 }
 
 /// `<2, 1>[ <1>[ 1.000000e+00], <1>[ 2.000000e+00]]`

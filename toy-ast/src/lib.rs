@@ -11,7 +11,7 @@ mod syntax_error;
 mod token;
 mod token_dump;
 
-pub use dump::dump;
+pub use dump::{dump, dump_tracking};
 pub use token_dump::TokenList;
 use toy_source::{Diagnostic, Problems, Source, Span};
 

@@ -3,26 +3,44 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
-use clap::{CommandFactory, FromArgMatches, ValueEnum};
+use clap::{ArgAction, CommandFactory, FromArgMatches, ValueEnum, ValueHint};
+use clap_complete::Shell;
 use ir_core::passes::Pass;
+use ir_core::text::PrintOptions;
+use itertools::Itertools;
 use lowering_llvm::{Cpu, NATIVE};
 
 use crate::pipeline::{self, LAST_CHAPTER, Stage};
 use crate::report::ErrorFormat;
 
+const EXAMPLES: &str = "\
+Examples:
+  toyc a.toy                            run a program
+  toyc a.toy -emit=mlir -opt            print its optimized IR
+  toyc a.toy -emit=html -opt -o a.html  show each pass on a web page
+  toyc a.toy -emit=exe -opt -o a        make an executable
+  toyc a.mlir --passes=inline,cse       run two passes on MLIR text
+  toyc a.toy --chapter 3 -emit=mlir     do as the tutorial's toyc-ch3
+
+Long flags take one dash or two: -emit=mlir is --emit=mlir.";
+
+static VERSION: LazyLock<String> =
+    LazyLock::new(|| format!("{} (LLVM {})", env!("CARGO_PKG_VERSION"), lowering_llvm::version()));
+
 /// A compiler for Toy, the tensor language of the MLIR tutorial.
 #[derive(clap::Parser)]
-#[command(name = "toyc", bin_name = "toyc", version, args_override_self = true)]
-#[command(after_help = "Long flags take one dash or two: -emit=mlir is --emit=mlir.")]
+#[command(name = "toyc", bin_name = "toyc", version = VERSION.as_str(), args_override_self = true)]
+#[command(after_help = EXAMPLES, disable_help_flag = true, disable_version_flag = true)]
 pub struct Arguments {
     /// The program, or `-` for standard input
-    #[arg(default_value = "-", hide_default_value = true)]
+    #[arg(default_value = "-", hide_default_value = true, value_hint = ValueHint::FilePath)]
     pub file: PathBuf,
 
-    /// Stop at this stage and print it. Without this flag the program is optimized and run
+    /// Print this stage. Without it, optimize and run
     #[arg(long, value_name = "STAGE")]
     emit: Option<Stage>,
 
@@ -34,21 +52,18 @@ pub struct Arguments {
     #[arg(short, long = "output", alias = "o", value_name = "FILE")]
     pub output: Option<PathBuf>,
 
-    /// The language of the input, if its name does not say
+    /// The input's language, if its name does not say
     #[arg(short = 'x', long = "language", alias = "x")]
     language: Option<Language>,
 
-    /// Behave as the compiler of this chapter of the tutorial
+    /// Behave as this chapter of the tutorial
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(LAST_CHAPTER)))]
     pub chapter: Option<u8>,
 
     /// Run just these passes, and print the IR
-    #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = pass_parser())]
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+    #[arg(value_parser = pass_parser(), hide_possible_values = true)]
     passes: Option<Vec<&'static Pass>>,
-
-    /// List the passes, and exit
-    #[arg(long)]
-    pub list_passes: bool,
 
     /// The CPU to generate code for, such as x86-64, x86-64-v3 or znver4
     #[arg(long, value_name = "CPU", default_value = NATIVE, hide_possible_values = true)]
@@ -59,8 +74,11 @@ pub struct Arguments {
     #[arg(long, value_name = "FORMAT", default_value = "human")]
     pub error_format: ErrorFormat,
 
-    #[command(flatten, next_help_heading = "As in MLIR")]
+    #[command(flatten, next_help_heading = "As in MLIR (what the last five print goes to stderr)")]
     pub mlir: MlirFlags,
+
+    #[command(flatten, next_help_heading = "About toyc")]
+    pub manuals: ManualFlags,
 }
 
 #[derive(clap::Args)]
@@ -73,31 +91,56 @@ pub struct MlirFlags {
     #[arg(long = "mlir-print-op-generic")]
     pub generic: bool,
 
-    /// Let ops of unknown dialects through, in the generic form
+    /// Let ops of unknown dialects through
     #[arg(long = "allow-unregistered-dialect")]
     pub allow_unregistered: bool,
 
-    /// Print the IR to stderr before each pass
+    /// Print the IR before each pass
     #[arg(long = "mlir-print-ir-before-all")]
     pub before_all: bool,
 
-    /// Print the IR to stderr after each pass
+    /// Print the IR after each pass
     #[arg(long = "mlir-print-ir-after-all")]
     pub after_all: bool,
 
-    /// Print the IR to stderr before these passes
+    /// Print the IR before these passes
     #[arg(long = "mlir-print-ir-before", value_name = "PASS,...", value_delimiter = ',')]
     #[arg(value_parser = pass_parser(), hide_possible_values = true)]
     pub before: Vec<&'static Pass>,
 
-    /// Print the IR to stderr after these passes
+    /// Print the IR after these passes
     #[arg(long = "mlir-print-ir-after", value_name = "PASS,...", value_delimiter = ',')]
     #[arg(value_parser = pass_parser(), hide_possible_values = true)]
     pub after: Vec<&'static Pass>,
 
-    /// Report on stderr how long each step takes
+    /// Print how long each step takes
     #[arg(long = "mlir-timing")]
     pub timing: bool,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+#[group(multiple = false)]
+pub struct ManualFlags {
+    /// List the passes
+    #[arg(long)]
+    pub list_passes: bool,
+
+    /// Print completions for a shell
+    #[arg(long, value_name = "SHELL")]
+    pub completions: Option<Shell>,
+
+    /// Print the man page
+    #[arg(long)]
+    pub man_page: bool,
+
+    /// Print this help
+    // Clap's long help would take several screens. The man page has what it adds.
+    #[arg(short, long, action = ArgAction::HelpShort)]
+    help: (),
+
+    /// Print the version, and LLVM's
+    #[arg(short = 'V', long, action = ArgAction::Version)]
+    version: (),
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -112,6 +155,9 @@ impl Arguments {
         let words = with_two_dashes(words);
         let called_as = words.first().and_then(|program| chapter_in_name(Path::new(program)));
         let mut arguments = Arguments::from_arg_matches(&command.try_get_matches_from_mut(words)?)?;
+        if arguments.manuals != ManualFlags::default() {
+            return Ok(arguments);
+        }
         arguments.chapter = arguments.chapter.or(called_as);
         match arguments.conflict() {
             Some(message) => Err(command.error(ErrorKind::ArgumentConflict, message)),
@@ -119,8 +165,21 @@ impl Arguments {
         }
     }
 
+    /// Where compiling ends. A page goes as far as the chapter or `--passes` does.
     pub fn stage(&self) -> Stage {
-        self.emit.unwrap_or(if self.passes.is_some() { Stage::Mlir } else { Stage::Jit })
+        match self.emit {
+            None | Some(Stage::Html) if self.passes.is_some() => Stage::Mlir,
+            None => Stage::Jit,
+            Some(Stage::Html) => [Stage::Llvm, Stage::MlirAffine, Stage::Mlir]
+                .into_iter()
+                .find(|stage| stage.chapter() <= self.behaves_as_chapter())
+                .unwrap_or(Stage::Ast),
+            Some(stage) => stage,
+        }
+    }
+
+    pub fn wants_page(&self) -> bool {
+        self.emit == Some(Stage::Html)
     }
 
     pub fn optimizes(&self) -> bool {
@@ -142,6 +201,16 @@ impl Arguments {
         self.passes.clone().unwrap_or_else(usual)
     }
 
+    /// The flags that chose the passes.
+    pub fn pipeline_flags(&self) -> String {
+        let chapter = self.chapter.map(|chapter| format!("--chapter {chapter}"));
+        let passes = self
+            .passes
+            .as_ref()
+            .map(|passes| format!("--passes={}", passes.iter().map(|pass| pass.name).format(",")));
+        [chapter, self.opt.then(|| "-opt".to_owned()), passes].iter().flatten().join(" ")
+    }
+
     pub fn cpu(&self) -> Cpu {
         Cpu::named(&self.target_cpu)
     }
@@ -151,10 +220,11 @@ impl Arguments {
         let name = stage.to_possible_value()?;
         let (name, needed) = (name.get_name(), stage.chapter());
         Some(if self.passes.is_some() && (stage != Stage::Mlir || self.opt) {
-            "--passes runs just the passes it names and prints the IR: drop -opt and -emit"
+            "--passes runs just the passes it names: drop -opt, and any -emit but mlir or html"
                 .to_owned()
         } else if stage <= Stage::Ast && self.language() == Language::Mlir {
-            format!("-emit={name} needs Toy source, but the input is MLIR")
+            let asker = if self.wants_page() { "chapter 1" } else { &format!("-emit={name}") };
+            format!("{asker} needs Toy source, but the input is MLIR")
         } else if self.output.is_none()
             && (stage == Stage::Exe || stage == Stage::Obj && io::stdout().is_terminal())
         {
@@ -171,6 +241,12 @@ impl Arguments {
         } else {
             format!("chapter {chapter} has no -emit={name}: it comes in chapter {needed}")
         })
+    }
+}
+
+impl MlirFlags {
+    pub fn print_options(&self) -> PrintOptions {
+        PrintOptions { generic: self.generic, locations: self.locations }
     }
 }
 

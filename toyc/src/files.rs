@@ -4,12 +4,14 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use same_file::Handle;
 use toy_source::{Source, limits};
 
 use crate::cli::Arguments;
 use crate::pipeline::Stage;
+use crate::report::Reporter;
 
 pub const STANDARD_STREAM: &str = "-";
 
@@ -52,6 +54,7 @@ impl Output {
     pub fn choose(arguments: &Arguments) -> Output {
         match &arguments.output {
             Some(path) if path != STANDARD_STREAM => Output::File(path.clone()),
+            None if arguments.wants_page() => Output::Stdout,
             // The tutorial has its reader type `2> codegen.mlir`.
             None if arguments.chapter.is_some() && arguments.stage() < Stage::Obj => Output::Stderr,
             _ => Output::Stdout,
@@ -71,6 +74,15 @@ impl Output {
         let Output::File(path) = self else { return false };
         let input = if input == STANDARD_STREAM { Handle::stdin().ok() } else { handle(input) };
         input.is_some() && input == handle(path)
+    }
+
+    /// Reports a failure to write. A reader that stops early, as `head` does, is none.
+    pub fn fail(&self, reporter: Reporter, error: &io::Error) -> ExitCode {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            return ExitCode::SUCCESS;
+        }
+        reporter.fail_io(&format!("cannot write to {}", self.name()), error);
+        ExitCode::FAILURE
     }
 
     pub fn write(&self, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use ir_core::builtin::Module;
 use ir_core::passes::Pass;
-use ir_core::text::{PrintOptions, print_module};
+use ir_core::text::print_module;
 use toy_source::{Problems, Source};
 
 use crate::cli::MlirFlags;
@@ -20,10 +20,6 @@ pub struct Instrumentation<'a> {
 impl<'a> Instrumentation<'a> {
     pub fn new(flags: &'a MlirFlags) -> Self {
         Instrumentation { flags, start: Instant::now(), steps: Vec::new() }
-    }
-
-    pub fn print_options(&self) -> PrintOptions {
-        PrintOptions { generic: self.flags.generic, locations: self.flags.locations }
     }
 
     pub fn time<T>(&mut self, name: &'static str, step: impl FnOnce() -> T) -> T {
@@ -70,7 +66,7 @@ impl<'a> Instrumentation<'a> {
     fn dump(&self, when: &str, pass: &Pass, module: &Module, source: &Source) {
         let mut stderr = io::stderr().lock();
         _ = writeln!(stderr, "// -----// IR Dump {when} {} ({}) //----- //", pass.title, pass.name);
-        _ = print_module(module, source, self.print_options(), &mut stderr);
+        _ = print_module(module, source, self.flags.print_options(), &mut stderr);
         _ = writeln!(stderr);
     }
 }

@@ -17,3 +17,9 @@ pub use allocator::ExitOnFailure;
 pub use backend::Backend;
 pub use cpu::{Cpu, NATIVE};
 pub use jit::Executable;
+
+/// Of the LLVM that is linked in, such as `22.1.8`.
+pub fn version() -> String {
+    let (major, minor, patch) = inkwell::support::get_llvm_version();
+    format!("{major}.{minor}.{patch}")
+}

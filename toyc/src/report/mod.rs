@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal, Write};
 
 use ariadne::{Color, Config, IndexType, Report, ReportKind};
 use clap::ValueEnum;
-use toy_source::{Diagnostic, Label, Problems, Severity, Source, limits};
+use toy_source::{Diagnostic, Label, Severity, Source, limits};
 
 use self::excerpt::Excerpt;
 use crate::files::STANDARD_STREAM;
@@ -32,7 +32,7 @@ impl Reporter {
         Reporter { format, colour: io::stderr().is_terminal() && !is_unwanted }
     }
 
-    pub fn report(self, source: &Source, problems: Problems) {
+    pub fn report(self, source: &Source, problems: impl IntoIterator<Item = Diagnostic>) {
         emit(&self.render(source, problems));
     }
 
@@ -46,7 +46,7 @@ impl Reporter {
         self.fail(&format!("{what}: {}", reason.split(" (os error").next().unwrap_or_default()));
     }
 
-    pub fn render(self, source: &Source, problems: Problems) -> String {
+    pub fn render(self, source: &Source, problems: impl IntoIterator<Item = Diagnostic>) -> String {
         let mut diagnostics = problems.into_iter();
         let shown = diagnostics.by_ref().take(limits::REPORTED_PROBLEMS);
         let mut text: String =
@@ -58,10 +58,7 @@ impl Reporter {
     }
 
     fn render_one(self, source: &Source, diagnostic: &Diagnostic) -> String {
-        let file = match source.name() {
-            STANDARD_STREAM => "<stdin>".to_owned(),
-            name => name.chars().map(excerpt::visible).collect(),
-        };
+        let file = display_name(source);
         let position = source.position(diagnostic.span.start);
         let place = format!("{file}:{}:{}", position.line, position.column);
         let (severity, colour) = match diagnostic.severity {
@@ -106,6 +103,13 @@ impl Reporter {
         let miscounted = format!(" {file}:{}:{} ", position.line, excerpt.column(focus.start));
         let drawn = String::from_utf8_lossy(&drawn).replacen(&miscounted, &format!(" {place} "), 1);
         drawn.lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
+    }
+}
+
+pub(crate) fn display_name(source: &Source) -> String {
+    match source.name() {
+        STANDARD_STREAM => "<stdin>".to_owned(),
+        name => name.chars().map(excerpt::visible).collect(),
     }
 }
 

@@ -1,0 +1,156 @@
+//! `-emit=html`: watches a compilation, and makes a page of its steps. The page is the files in
+//! `page/`, with the steps as JSON.
+
+mod diff;
+mod edits;
+mod listing;
+mod places;
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use ir_core::builtin::Module;
+use ir_core::passes::Pass;
+use ir_core::text::{PrintOptions, print_module_tracking};
+use serde::Serialize;
+use toy_ast::ast;
+use toy_source::{Diagnostic, Severity, Source};
+
+use self::diff::Row;
+use self::listing::{Line, Listing};
+use self::places::Places;
+use crate::cli::{Arguments, Language};
+use crate::report::{ErrorFormat, Reporter, display_name};
+
+pub struct Explorer<'a> {
+    source: &'a Source,
+    options: PrintOptions,
+    /// The IR that the next pass starts from.
+    latest: Listing,
+    page: Page,
+}
+
+/// All that the script is given.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Page {
+    flags: String,
+    source: Step,
+    steps: Vec<Step>,
+    places: Places,
+    messages: String,
+    /// What the errors point at.
+    mistakes: Vec<Range<usize>>,
+    failed_pass: Option<&'static str>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Step {
+    name: String,
+    summary: &'static str,
+    syntax: Syntax,
+    /// `None` after a pass that changed nothing in them.
+    rows: Option<Vec<Row>>,
+    /// Whether there are more lines than these.
+    is_cut: bool,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Syntax {
+    #[default]
+    Toy,
+    Ast,
+    Mlir,
+    Llvm,
+}
+
+impl<'a> Explorer<'a> {
+    pub fn new(source: &'a Source, arguments: &Arguments) -> Self {
+        let syntax = match arguments.language() {
+            Language::Toy => Syntax::Toy,
+            Language::Mlir => Syntax::Mlir,
+        };
+        let text = Listing::of_text(source.text().as_bytes());
+        let page = Page {
+            flags: arguments.pipeline_flags(),
+            source: Step::new(&display_name(source), "", syntax, &text),
+            ..Page::default()
+        };
+        let options = arguments.mlir.print_options();
+        Explorer { source, options, latest: Listing::default(), page }
+    }
+
+    pub fn add_tree(&mut self, tree: &ast::Module) {
+        let listing = Listing::record(
+            |out, current| toy_ast::dump_tracking(tree, self.source, out, current),
+            |line, span| line.places.extend(self.page.places.of_node(span)),
+        );
+        self.page.steps.push(Step::new("AST", "what the parser read", Syntax::Ast, &listing));
+    }
+
+    pub fn add_first_ir(&mut self, module: &Module) {
+        self.latest = self.list(module);
+        let step = Step::new("MLIR", "the IR before any pass", Syntax::Mlir, &self.latest);
+        self.page.steps.push(step);
+    }
+
+    pub fn add_pass(&mut self, pass: &Pass, module: &Module) {
+        let listing = self.list(module);
+        let rows = diff::changes(&self.latest, &listing);
+        let step = Step::new(pass.name, pass.summary, Syntax::Mlir, &listing);
+        self.page.steps.push(Step { rows, ..step });
+        self.latest = listing;
+    }
+
+    pub fn add_llvm_ir(&mut self, text: &[u8]) {
+        let summary = "what LLVM makes machine code from";
+        self.page.steps.push(Step::new("LLVM IR", summary, Syntax::Llvm, &Listing::of_text(text)));
+    }
+
+    pub fn add_failed_pass(&mut self, pass: &Pass) {
+        self.page.failed_pass = Some(pass.name);
+    }
+
+    pub fn add_diagnostics(&mut self, diagnostics: &[Diagnostic]) {
+        let reporter = Reporter { format: ErrorFormat::Human, colour: false };
+        self.page.messages += &reporter.render(self.source, diagnostics.iter().cloned());
+        let errors = diagnostics.iter().filter(|each| each.severity == Severity::Error);
+        self.page.mistakes.extend(errors.map(|error| error.span.range()));
+    }
+
+    pub fn write_page(&self, out: &mut dyn Write) -> io::Result<()> {
+        write!(
+            out,
+            include_str!("page/page.html"),
+            style = include_str!("page/style.css"),
+            // Without a `<`, no text of the program's can end the element or open a comment.
+            data = serde_json::to_string(&self.page)?.replace('<', r"\u003c"),
+            syntax = include_str!("page/syntax.js"),
+            panes = include_str!("page/panes.js"),
+            pointing = include_str!("page/pointing.js"),
+            controls = include_str!("page/controls.js"),
+        )
+    }
+
+    fn list(&mut self, module: &Module) -> Listing {
+        let describe = |line: &mut Line, op| {
+            let Some(op) = op else { return };
+            line.op = Some(op);
+            line.operands = module.ir.operands(op).collect();
+            line.places = self.page.places.of_op(&module.ir, op);
+        };
+        Listing::record(
+            |out, op| print_module_tracking(module, self.source, self.options, out, Some(op)),
+            describe,
+        )
+    }
+}
+
+impl Step {
+    fn new(name: &str, summary: &'static str, syntax: Syntax, listing: &Listing) -> Step {
+        let rows = Some(listing.lines.iter().map(Row::kept).collect());
+        Step { name: name.to_owned(), summary, syntax, rows, is_cut: listing.is_cut }
+    }
+}

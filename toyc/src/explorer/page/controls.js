@@ -1,0 +1,108 @@
+// What the reader has chosen, and the mouse and keys that change it.
+
+let current = 0;
+let pinned = [];
+let hovered = [];
+
+const step = () => page.steps[current];
+const stepButtons = () => [...byId("steps").querySelectorAll("button")];
+
+function goTo(index) {
+  if (!page.steps[index]) return;
+  current = index;
+  stepButtons().forEach((button, each) => (button.ariaCurrent = each === index ? "step" : null));
+  stepButtons()[index].scrollIntoView({ block: "nearest" });
+  byId("previous").disabled = index === 0;
+  byId("next").disabled = index === page.steps.length - 1;
+
+  showListing(step());
+  if (step().rows) byId("listing").scrollTop = 0;
+  const { listing } = highlight(step(), pinned.length > 0 ? pinned : hovered);
+  reveal(listing.length > 0 ? listing : firstVisible(".added, .removed"));
+  // Reloading the page after recompiling then comes back to this step.
+  history.replaceState(null, "", `#${index}`);
+}
+
+function skipIdleSteps(direction) {
+  let index = current + direction;
+  while (page.steps[index]?.rows === null) index += direction;
+  goTo(index);
+}
+
+function pin(selection) {
+  pinned = selection;
+  Object.values(highlight(step(), pinned)).forEach(reveal);
+}
+
+function toggleDiff() {
+  byId("diff").ariaPressed = !document.body.classList.toggle("without-diff");
+}
+
+function toggleTheme() {
+  const { style } = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  style.colorScheme = (style.colorScheme || system) === "dark" ? "light" : "dark";
+}
+
+// Only the other pane scrolls, and not away from what is pinned.
+function followMouse(pane, otherPane, selectionAt) {
+  let lastTarget;
+  const hover = (target) => {
+    if (target === lastTarget) return;
+    lastTarget = target;
+    hovered = target ? selectionAt(target) : [];
+    const lit = highlight(step(), hovered.length > 0 ? hovered : pinned);
+    if (pinned.length === 0) reveal(lit[otherPane]);
+  };
+  // `mouseover` would also fire when a new step appears under a resting mouse.
+  byId(pane).onmousemove = ({ target }) => hover(target);
+  byId(pane).onmouseleave = () => hover(null);
+  byId(pane).onclick = ({ target }) => {
+    const selection = selectionAt(target);
+    pinned = selection[0] === pinned[0] ? [] : selection;
+    reveal(highlight(step(), selection)[otherPane]);
+  };
+}
+
+const KEYS = {
+  ArrowRight: (shift) => (shift ? skipIdleSteps(1) : goTo(current + 1)),
+  ArrowLeft: (shift) => (shift ? skipIdleSteps(-1) : goTo(current - 1)),
+  // A presenter's remote sends these two.
+  PageDown: () => skipIdleSteps(1),
+  PageUp: () => skipIdleSteps(-1),
+  Home: () => goTo(0),
+  End: () => goTo(page.steps.length - 1),
+  n: () => pin(selectionBeside(step(), pinned, 1)),
+  p: () => pin(selectionBeside(step(), pinned, -1)),
+  Escape: () => pin([]),
+  d: toggleDiff,
+  t: toggleTheme,
+};
+
+function onKey(event) {
+  const action = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
+  if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  action(event.shiftKey);
+}
+
+showSource();
+showStepList();
+reveal(firstVisible(".mistake"));
+
+onkeydown = onKey;
+// The listing keeps the focus, so that the up and down arrows go on scrolling it.
+onmousedown = (event) => event.target.closest("button") && event.preventDefault();
+stepButtons().forEach((button, index) => (button.onclick = () => goTo(index)));
+byId("previous").onclick = () => goTo(current - 1);
+byId("next").onclick = () => goTo(current + 1);
+byId("diff").onclick = toggleDiff;
+byId("theme").onclick = toggleTheme;
+const tokenAt = (target) => sourceTokens.find((token) => token.element === target);
+followMouse("source", "listing", (target) => selectionOfToken(step(), tokenAt(target)));
+followMouse("listing", "source", (target) => rowOfElement.get(target.closest(".line"))?.places ?? []);
+
+const remembered = parseInt(location.hash.slice(1));
+const first = page.mistakes.length > 0 ? page.steps.length - 1 : 0;
+goTo(page.steps[remembered] ? remembered : first);
+byId("listing").focus();

@@ -1,0 +1,152 @@
+// Fills the panes from the compiler's data. Text only ever goes in as text, never as markup.
+
+const byId = (id) => document.getElementById(id);
+const page = JSON.parse(byId("data").textContent);
+if (page.steps.length === 0) {
+  page.steps.push({ name: "Source", summary: "the compiler got no further", rows: [] });
+}
+
+// A longer run of removed lines is folded, so that what replaced it stays in sight.
+const LONGEST_OPEN_REMOVAL = 12;
+const SHOWN_OF_FOLDED_REMOVAL = 3;
+const MOST_SCROLLS_TRIED = 200;
+// What would be invisible, or would reorder the text around it.
+const UNPRINTABLE = /(?!\t)[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+
+const sourceTokens = [];
+// The row of the data that each line of the listing shows.
+const rowOfElement = new Map();
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+const overlap = (a, b) => a.start < b.end && b.start < a.end;
+const survives = (row) => row.change !== "removed";
+
+const printable = (token) => token.text.replace(UNPRINTABLE, "\ufffd");
+const tokenElement = (token) => element("span", token.kind, printable(token));
+
+// An error about something missing points just past a token.
+const isMistake = (token) => page.mistakes.some((at) => overlap(at, token) || at.end === token.end);
+
+function lineElement(text, children) {
+  const line = element("div", "line", ...children);
+  line.normalize();
+  line.style.setProperty("--indent", text.search(/[^ ]|$/));
+  return line;
+}
+
+function cutNote({ isCut }, rows) {
+  const shown = counted(rows.filter(survives).length, "line");
+  return isCut ? `Only the first ${shown} are shown.` : "";
+}
+
+function showSource() {
+  const { name, rows, syntax } = page.source;
+  document.title = `${name} · toyc`;
+  byId("file").textContent = byId("file").title = name;
+  byId("flags").textContent = page.flags;
+  byId("source-note").textContent = cutNote(page.source, rows);
+  byId("source").style.setProperty("--digits", String(rows.length).length);
+  byId("messages").textContent = page.messages;
+  byId("messages").classList.toggle("failed", page.mistakes.length > 0);
+
+  let start = 0;
+  for (const row of rows) {
+    const tokens = tokenize(row, syntax, start);
+    const line = { start, end: tokens.at(-1)?.end ?? start };
+    for (const token of tokens) {
+      Object.assign(token, { line, element: tokenElement(token) });
+      token.element.classList.toggle("mistake", isMistake(token));
+      sourceTokens.push(token);
+    }
+    byId("source").append(lineElement(row.text, tokens.map((token) => token.element)));
+    start = line.end + 1;
+  }
+}
+
+function showStepList() {
+  for (const step of page.steps) {
+    const button = element("button", step.rows ? "step" : "step idle", element("span", "name", step.name));
+    const count = (change) => step.rows?.filter((row) => row.change === change).length;
+    if (count("added")) button.append(element("ins", "", `+${count("added")}`));
+    if (count("removed")) button.append(element("del", "", `−${count("removed")}`));
+    if (!step.rows) button.append(element("small", "", isPartial(step) ? "none shown" : "no change"));
+    byId("steps").append(button);
+  }
+  if (page.mistakes.length > 0) {
+    byId("steps").append(element("p", "step failed", `✗ ${page.failedPass ?? "error"}`));
+  }
+}
+
+// A pass that changed nothing has no rows of its own, and shows those before it.
+function rowsOf(step) {
+  if (step.rows) return step.rows;
+  const before = rowsOf(page.steps[page.steps.indexOf(step) - 1]);
+  return before.filter(survives).map(({ change, edits, ...line }) => line);
+}
+
+const isPartial = (step) => step.isCut || rowsOf(step).some((row) => row.gap);
+
+function showListing(step) {
+  const rows = rowsOf(step);
+  const verdict = isPartial(step) ? "changed nothing that is shown" : "changed nothing";
+  byId("step-name").textContent = step.name;
+  byId("step-summary").replaceChildren(step.rows ? "" : element("b", "", verdict), step.summary);
+  byId("listing-note").textContent = cutNote(step, rows);
+
+  rowOfElement.clear();
+  const lines = runsOf(rows).flatMap((run) => runElements(run, step.syntax));
+  byId("listing").replaceChildren(...lines);
+}
+
+// Groups neighbours that have the same change.
+function runsOf(rows) {
+  const runs = [];
+  for (const row of rows) {
+    if (runs.length === 0 || runs.at(-1)[0].change !== row.change) runs.push([]);
+    runs.at(-1).push(row);
+  }
+  return runs;
+}
+
+function runElements(run, syntax) {
+  const elements = (rows) => rows.map((row) => rowElement(row, syntax));
+  if (survives(run[0]) || run.length <= LONGEST_OPEN_REMOVAL) return elements(run);
+
+  const folded = run.slice(SHOWN_OF_FOLDED_REMOVAL);
+  const fold = element("button", "fold removed", `Show ${counted(folded.length, "more removed line")}`);
+  fold.onclick = () => fold.replaceWith(...elements(folded));
+  return [...elements(run.slice(0, SHOWN_OF_FOLDED_REMOVAL)), fold];
+}
+
+function rowElement(row, syntax) {
+  const isIndent = (token) => token.start === 0 && !token.text.trim();
+  const children = tokenize(row, syntax, 0).map((token) => {
+    const isEdited = !isIndent(token) && row.edits?.some((edit) => overlap(edit, token));
+    const shown = token.kind === "plain" ? printable(token) : tokenElement(token);
+    return isEdited ? element("mark", "", shown) : shown;
+  });
+  const line = lineElement(row.text, children);
+  if (row.change) line.classList.add(row.change);
+  rowOfElement.set(line, row);
+  return line;
+}
+
+const isVisible = (target) => target.checkVisibility();
+const firstVisible = (selector) => [...document.querySelectorAll(selector)].filter(isVisible).slice(0, 1);
+
+// Scrolls a pane to where most of `targets` are in sight, unless as many are already.
+function reveal(targets) {
+  const pane = targets[0]?.closest(".code");
+  if (!pane) return;
+  const { top: paneTop, height } = pane.getBoundingClientRect();
+  const tops = targets.filter(isVisible).map((target) => target.getBoundingClientRect().top - paneTop);
+  const margin = height / 10;
+  const inSight = (scroll) => tops.filter((top) => scroll <= top && top < scroll + height - margin).length;
+  const scrolls = [0, ...tops.slice(0, MOST_SCROLLS_TRIED).map((top) => top - margin)];
+  pane.scrollTop += scrolls.reduce((best, scroll) => (inSight(scroll) > inSight(best) ? scroll : best));
+}
