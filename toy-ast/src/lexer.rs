@@ -39,7 +39,7 @@ pub fn lex<'s>(text: &'s str, problems: &mut Problems) -> Result<Tokens<'s>, Dia
             token = Token::Invalid;
         }
         tokens.kinds.push(token);
-        tokens.spans.push(start.to(lexer.previous));
+        tokens.spans.push(lexer.since(start));
         if token == Token::End {
             return Ok(tokens);
         }
@@ -52,9 +52,9 @@ pub struct Lexer<'s, 'p> {
     pub span: Span,
     /// The value of `token`, if it is a number.
     pub number: f64,
-    pub previous: Span,
     pub problems: &'p mut Problems,
     inner: logos::Lexer<'s, Token>,
+    end_of_previous: u32,
     /// One stray character is reported for each line: the rest are the same mistake.
     quiet_until: usize,
 }
@@ -65,9 +65,9 @@ impl<'s, 'p> Lexer<'s, 'p> {
             token: Token::End,
             span: Span::default(),
             number: 0.0,
-            previous: Span::default(),
             problems,
             inner: Token::lexer(text),
+            end_of_previous: 0,
             quiet_until: 0,
         };
         lexer.advance();
@@ -75,12 +75,12 @@ impl<'s, 'p> Lexer<'s, 'p> {
     }
 
     pub fn advance(&mut self) {
-        self.previous = self.span;
+        self.end_of_previous = self.span.end;
         self.token = loop {
             match self.inner.next() {
                 // The end is placed after the last token, where something is missing.
                 None => {
-                    (self.token, self.span) = (Token::End, self.previous.after());
+                    (self.token, self.span) = (Token::End, self.span.after());
                     return;
                 }
                 Some(Ok(Token::Number)) => break self.read_number(),
@@ -96,24 +96,32 @@ impl<'s, 'p> Lexer<'s, 'p> {
         self.span = self.inner.span().into();
     }
 
+    /// From `first` up to the token before the current one.
+    pub fn since(&self, first: Span) -> Span {
+        Span { end: self.end_of_previous, ..first }
+    }
+
     pub fn spelling(&self) -> &'s str {
         self.inner.slice()
     }
 
     fn read_number(&mut self) -> Token {
-        let text = self.inner.slice();
-        let Ok(number) = text.parse() else {
-            let is_shape = text.split('x').all(|part| part.parse::<u64>().is_ok_and(|n| n > 0));
-            let help = match is_shape {
-                true => format!("a shape is written `<{}>`", text.replace('x', ", ")),
-                false => "numbers look like `42`, `0.5` or `1e-3`".to_owned(),
-            };
-            let message = format!("`{text}` is not a number");
-            self.problems.push(Diagnostic::error(self.inner.span().into(), message).help(help));
-            return Token::Invalid;
-        };
+        let Ok(number) = self.spelling().parse() else { return self.report_number() };
         self.number = number;
         Token::Number
+    }
+
+    #[cold]
+    fn report_number(&mut self) -> Token {
+        let text = self.spelling();
+        let is_shape = text.split('x').all(|part| part.parse::<u64>().is_ok_and(|n| n > 0));
+        let help = match is_shape {
+            true => format!("a shape is written `<{}>`", text.replace('x', ", ")),
+            false => "numbers look like `42`, `0.5` or `1e-3`".to_owned(),
+        };
+        let message = format!("`{text}` is not a number");
+        self.problems.push(Diagnostic::error(self.inner.span().into(), message).help(help));
+        Token::Invalid
     }
 
     #[cold]

@@ -46,14 +46,14 @@ impl Scanner<'_, '_, '_> {
 
         let first_start = self.lexer.span;
         let mut shape = self.entry()?;
-        let first = first_start.to(self.lexer.previous);
+        let first = self.lexer.since(first_start);
         let mut count = 1;
         while self.eat(Token::Comma) {
             let start = self.lexer.span;
             let other = self.entry()?;
             // Not `!=`, which calls `memcmp`: on two empty vectors that is very slow with AVX-512.
             if other.iter().ne(&shape) {
-                return Err(Some(ragged(first, &shape, start.to(self.lexer.previous), &other)));
+                return Err(Some(ragged(first, &shape, self.lexer.since(start), &other)));
             }
             count += 1;
         }
@@ -65,6 +65,7 @@ impl Scanner<'_, '_, '_> {
         Ok(shape)
     }
 
+    #[inline(always)]
     fn entry(&mut self) -> Scanned {
         if self.lexer.token == Token::OpenBracket {
             return self.list();

@@ -1,22 +1,25 @@
-//! Running out of memory while compiling is a message and exit 1, where Rust would abort.
+//! The compiler's own memory. Running out of it is a message and exit 1, where Rust would abort.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
-/// The system's allocator, except that it never returns null.
+const PAGE: usize = 4 << 10;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// The system's allocator, except that it never returns null, and that large blocks get large pages.
 pub struct ExitOnFailure;
 
 // SAFETY: every call goes to `System` unchanged.
 unsafe impl GlobalAlloc for ExitOnFailure {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        or_exit(unsafe { System.alloc(layout) })
+        prepare(unsafe { System.alloc(layout) }, layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        or_exit(unsafe { System.alloc_zeroed(layout) })
+        prepare(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        or_exit(unsafe { System.realloc(memory, layout, size) })
+        prepare(unsafe { System.realloc(memory, layout, size) }, size)
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
@@ -24,7 +27,23 @@ unsafe impl GlobalAlloc for ExitOnFailure {
     }
 }
 
-fn or_exit(memory: *mut u8) -> *mut u8 {
+/// Gives the system back what LLVM has freed and the pages of its code, some 30 MB that a running
+/// program has no use for.
+pub fn shrink() {
+    unsafe extern "C" {
+        static __executable_start: u8;
+        static etext: u8;
+    }
+    let (start, end) = (&raw const __executable_start, &raw const etext);
+    // SAFETY: the linker puts only read-only pages between the two, which are read from the file
+    // again if they are needed.
+    unsafe {
+        libc::malloc_trim(0);
+        libc::madvise(start.cast_mut().cast(), end.addr() - start.addr(), libc::MADV_DONTNEED);
+    }
+}
+
+fn prepare(memory: *mut u8, size: usize) -> *mut u8 {
     if memory.is_null() {
         let message = "toyc: error: out of memory while compiling\n";
         // SAFETY: the pointer and the length are those of `message`. Neither call allocates.
@@ -32,6 +51,13 @@ fn or_exit(memory: *mut u8) -> *mut u8 {
             libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
             libc::_exit(1);
         }
+    }
+    if size >= HUGE_PAGE {
+        let before = memory.addr() % PAGE;
+        // SAFETY: this advice changes no data. With it, one page fault does the work of 512.
+        unsafe {
+            libc::madvise(memory.wrapping_sub(before).cast(), before + size, libc::MADV_HUGEPAGE)
+        };
     }
     memory
 }

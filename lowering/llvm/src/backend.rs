@@ -1,8 +1,5 @@
 //! Takes a module through LLVM, spending effort only where there is run time to win.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
-
 use inkwell::OptimizationLevel;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
@@ -12,12 +9,9 @@ use inkwell::targets::{FileType, TargetMachine};
 use inkwell::values::FunctionValue;
 use toy_source::Diagnostic;
 
-use crate::Cpu;
 use crate::translate::{check_symbols, translate};
 use crate::units::{self, Unit};
-
-/// LLVM recurses deeply, and expects what a main thread has.
-const STACK_BYTES: usize = 8 << 20;
+use crate::{Cpu, cores};
 
 pub struct Backend<'a> {
     source: &'a ir_core::builtin::Module,
@@ -53,28 +47,11 @@ impl<'a> Backend<'a> {
 
     /// The same code as several object files, which is quicker.
     pub fn objects(&self) -> Result<Vec<Vec<u8>>, Diagnostic> {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let (units, next) = (units::divide(self.source, cores), AtomicUsize::new(0));
-        let work = || {
-            let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            let taken = taken.take_while(|&index| index < units.len());
-            taken
-                .map(|index| (index, self.generate(&units[index], FileType::Object)))
-                .collect::<Vec<_>>()
-        };
-        let mut objects = thread::scope(|scope| {
-            // If the system refuses a thread, the others do its share.
-            let spawn =
-                |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
-            let helpers: Vec<_> = (1..cores.min(units.len())).filter_map(spawn).collect();
-            let mut objects = work();
-            objects.extend(
-                helpers.into_iter().flat_map(|helper| helper.join().expect("it does not panic")),
-            );
-            objects
-        });
-        objects.sort_by_key(|&(index, _)| index);
-        objects.into_iter().map(|(_, object)| object).collect()
+        let count = cores::count();
+        let units = units::divide(self.source, count);
+        cores::map(&units, count, |unit| self.generate(unit, FileType::Object))
+            .into_iter()
+            .collect()
     }
 
     fn generate(&self, unit: &Unit, kind: FileType) -> Bytes {

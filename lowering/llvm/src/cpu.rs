@@ -1,6 +1,9 @@
 //! The processors that code can be generated for.
 
+use std::ffi::CStr;
+
 use inkwell::OptimizationLevel;
+use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine};
 use ir_core::builtin::Processor;
 
@@ -70,6 +73,7 @@ impl Cpu {
     pub(crate) fn machine(&self, level: OptimizationLevel) -> TargetMachine {
         static INITIALIZE: std::sync::Once = std::sync::Once::new();
         INITIALIZE.call_once(|| {
+            skip_needless_passes();
             let parts = InitializationConfig {
                 asm_parser: false,
                 disassembler: false,
@@ -92,5 +96,19 @@ impl Cpu {
             CodeModel::Small,
         );
         machine.expect("LLVM can generate code for this machine")
+    }
+}
+
+/// These take a fifth of the code generator's time, and our loops run no faster for them. A
+/// processor reorders instructions itself, and each loop has its addresses in its own block.
+fn skip_needless_passes() {
+    let words = [c"toyc", c"-enable-misched=false", c"-disable-post-ra", c"-disable-cgp"];
+    // SAFETY: these are C strings, and no other thread has a target machine yet.
+    unsafe {
+        LLVMParseCommandLineOptions(
+            words.len() as _,
+            words.map(CStr::as_ptr).as_ptr(),
+            c"".as_ptr(),
+        );
     }
 }

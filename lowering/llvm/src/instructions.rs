@@ -186,6 +186,9 @@ impl<'t, 'llvm> Bodies<'t, 'llvm> {
                 let low_bits = value as u64 & (u64::MAX >> (u64::BITS - ty.get_bit_width()));
                 Ok(ty.const_int(low_bits, false).into())
             }
+            (Some(&AttributeData::Bool(value)), BasicTypeEnum::IntType(ty)) => {
+                Ok(ty.const_int(value.into(), false).into())
+            }
             _ => Err(Failure::Unsupported),
         }
     }

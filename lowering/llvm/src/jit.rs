@@ -14,7 +14,7 @@ use inkwell::llvm_sys::orc2::lljit::{
     LLVMOrcLLJITGetMainJITDylib, LLVMOrcLLJITLookup, LLVMOrcLLJITRef,
 };
 
-use crate::stdout;
+use crate::{allocator, stdout};
 
 pub const ENTRY: &str = "main";
 
@@ -58,6 +58,7 @@ impl Executable {
     /// Runs the program, which prints to `output` or else to standard output, and gives its exit
     /// status. An error is one of writing.
     pub fn run(&self, output: Option<&File>) -> io::Result<u8> {
+        allocator::shrink();
         stdout::while_printing(output, || (self.main)() as u8)
     }
 }

@@ -6,6 +6,7 @@
 mod allocator;
 mod arithmetic;
 mod backend;
+mod cores;
 mod cpu;
 mod instructions;
 mod jit;
