@@ -81,6 +81,11 @@ impl Nest {
         self.loops.iter().map(|each| each.trips).fold(1, u64::saturating_mul)
     }
 
+    /// In additions.
+    pub fn work(&self) -> u64 {
+        self.trips().saturating_mul(self.cost + self.accesses.len() as u64)
+    }
+
     pub fn stores(&self) -> impl Iterator<Item = &Access> {
         self.accesses.iter().filter(|access| access.is_store)
     }

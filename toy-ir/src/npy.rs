@@ -9,6 +9,7 @@ use npyz::{DType, NpyHeader, TypeChar};
 use toy_source::limits;
 use toy_source::wording::{grouped, spell_shape};
 
+const SHORTEST_HEADER: u64 = 16;
 /// NumPy itself refuses a header of over 10,000 bytes.
 const LONGEST_HEADER: u64 = 10_012;
 
@@ -20,6 +21,9 @@ pub fn read_shape(path: &str) -> Result<Shape, String> {
     let metadata = fs::metadata(path).map_err(reason)?;
     if !metadata.is_file() {
         return Err("it is not a regular file".to_owned());
+    }
+    if metadata.len() < SHORTEST_HEADER {
+        return Err("it is truncated, or is not a .npy file".to_owned());
     }
     let mut reader = BufReader::new(File::open(path).map_err(reason)?);
     let header = NpyHeader::from_reader(reader.by_ref().take(LONGEST_HEADER));

@@ -4,11 +4,11 @@ use clap::ValueEnum;
 use ir_core::Dialect;
 use ir_core::passes::{CANONICALIZE, CSE, DCE, INLINE, Pass};
 use itertools::Itertools;
-use lowering::dialects::{affine, arith, func, llvm, math, memref};
+use lowering::dialects::{affine, arith, func, llvm, math, memref, rows};
 use lowering::{
-    CHECK_BUFFERS, COALESCE_LOOPS, FUSE_LOOPS, INTERCHANGE_LOOPS, OUTLINE_KERNELS, PACK_PRODUCTS,
-    PARALLELIZE_LOOPS, PLAN_BUFFERS, RECOMPUTE, REPLACE_SCALARS, SPLIT_FUNCTIONS, TILE_LOOPS,
-    TO_LLVM, TOY_TO_AFFINE, TOY_TO_TOSA, UPDATE_IN_PLACE, VECTORIZE_LOOPS,
+    CHECK_BUFFERS, COALESCE_LOOPS, FUSE_LOOPS, FUSE_ROWS, INTERCHANGE_LOOPS, OUTLINE_KERNELS,
+    PACK_PRODUCTS, PARALLELIZE_LOOPS, PLAN_BUFFERS, RECOMPUTE, REPLACE_SCALARS, SPLIT_FUNCTIONS,
+    TILE_LOOPS, TO_LLVM, TOY_TO_AFFINE, TOY_TO_TOSA, UPDATE_IN_PLACE, VECTORIZE_LOOPS,
 };
 use toy_ir::{CHECK_MAIN, CHECK_SHAPES, INFER_SHAPES};
 
@@ -21,6 +21,7 @@ pub static DIALECTS: &[&Dialect] = &[
     &func::DIALECT,
     &math::DIALECT,
     &memref::DIALECT,
+    &rows::DIALECT,
     &llvm::DIALECT,
     &tosa::DIALECT,
 ];
@@ -88,9 +89,12 @@ pub fn passes(stage: Stage, optimize: bool, chapter: u8) -> Vec<&'static Pass> {
         passes.push(&TOY_TO_AFFINE);
     }
     if optimize && lowers {
-        passes.extend([&FUSE_LOOPS, &REPLACE_SCALARS, &RECOMPUTE, &UPDATE_IN_PLACE]);
+        passes.extend([&FUSE_LOOPS, &REPLACE_SCALARS, &RECOMPUTE]);
     }
     if stage >= Stage::MlirLlvm {
+        if optimize {
+            passes.extend([&FUSE_ROWS, &UPDATE_IN_PLACE]);
+        }
         passes.push(&OUTLINE_KERNELS);
         if optimize {
             passes.extend([&PACK_PRODUCTS, &INTERCHANGE_LOOPS, &COALESCE_LOOPS]);

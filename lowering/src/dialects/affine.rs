@@ -183,6 +183,11 @@ pub fn loop_nest(builder: &mut Builder, shape: &[u64], fill: impl FnOnce(&mut Bu
     fill(&mut inner, &counters);
 }
 
+pub fn set_end(ir: &mut Ir, each: Op, end: u64) {
+    let bound = bound_map(ir, end as i64);
+    ir.annotate(each, "upperBoundMap", bound);
+}
+
 fn memref_position(ir: &Ir, op: Op) -> usize {
     ir.def(op).operands.len() - 1
 }

@@ -70,7 +70,7 @@ pub fn constant(builder: &mut Builder, value: Attribute) -> Value {
 
 /// For the constants of any dialect.
 pub(super) fn verify_constant(ir: &Ir, op: Op) -> ir_core::Verdict {
-    let ty = ir.property(op, "value").and_then(|value| ir.type_of_attribute(value));
+    let ty = ir.property(op, "value").and_then(|value| ir.type_of_any_value(value));
     match ty == Some(ir.result_type(op)) {
         true => Ok(()),
         false => Err(ir.error(op, "this constant's value must be a number of its result's type")),

@@ -152,6 +152,12 @@ pub fn deallocs(ir: &Ir, buffer: Value) -> SmallVec<[Op; 1]> {
     ir.users(buffer).filter(|&user| ir.is(user, &DEALLOC)).collect()
 }
 
+/// For an allocation that only stores and deallocations use.
+pub fn erase_with_users(ir: &mut Ir, buffer: Value) {
+    let dead: Vec<Op> = ir.users(buffer).chain(ir.defining_op(buffer)).collect();
+    dead.into_iter().for_each(|op| ir.erase(op));
+}
+
 /// The buffer that this one is a view of, or else itself.
 pub fn root(ir: &Ir, buffer: Value) -> Value {
     let source = |&view: &Value| {

@@ -1,4 +1,4 @@
-//! As much of MLIR's dialects as the lowering produces, spelled as MLIR spells it.
+//! As much of MLIR's dialects as the lowering produces, spelled as MLIR spells it, and one of ours.
 
 pub mod affine;
 pub mod arith;
@@ -6,6 +6,7 @@ pub mod func;
 pub mod llvm;
 pub mod math;
 pub mod memref;
+pub mod rows;
 
 use ir_core::text::Piece::{Attributes, OperandsFrom, SharedType, Text};
 use ir_core::text::Syntax;

@@ -1,4 +1,4 @@
-//! What generated code uses of the C library. The numbers are Linux's, on x86-64 and AArch64 alike.
+//! What generated code uses of glibc. The numbers are Linux's, on x86-64 and AArch64 alike.
 
 use crate::emit::C::{Int, Long, Pointer, Rest};
 use crate::emit::Routine;
@@ -6,9 +6,9 @@ use crate::emit::Routine;
 pub const STDERR: i32 = 2;
 pub const O_NONBLOCK: i32 = 0o4000;
 pub const W_OK: i32 = 2;
-pub const SEEK_END: i32 = 2;
 pub const AT_FDCWD: i32 = -100;
 pub const AT_SYMLINK_NOFOLLOW: i32 = 0x100;
+pub const AT_EMPTY_PATH: i32 = 0x1000;
 pub const PROT_READ: i32 = 1;
 pub const PROT_WRITE: i32 = 2;
 pub const MAP_PRIVATE: i32 = 2;
@@ -18,10 +18,14 @@ pub const MADV_HUGEPAGE: i32 = 14;
 pub const FALLOC_FL_KEEP_SIZE: i32 = 1;
 
 pub const STATX_TYPE_AND_MODE: i32 = 3;
+pub const STATX_SIZE: i32 = 0x200;
 pub const STATX_WORDS: u64 = 32;
 pub const STATX_MODE_OFFSET: u64 = 28;
+pub const STATX_SIZE_OFFSET: u64 = 40;
 pub const S_IFMT: i32 = 0o170000;
 pub const S_IFREG: i32 = 0o100000;
+
+pub const PTHREAD_ATTR_WORDS: u64 = 8;
 
 pub static EXIT: Routine = Routine { result: None, ..Routine::of_libc("exit", &[Int], Int) };
 pub static GETENV: Routine = Routine::of_libc("getenv", &[Pointer], Pointer);
@@ -50,7 +54,6 @@ pub static FCLOSE: Routine = Routine::of_libc("fclose", &[Pointer], Int);
 
 pub static OPEN: Routine = Routine::of_libc("open", &[Pointer, Int, Rest], Int);
 pub static CLOSE: Routine = Routine::of_libc("close", &[Int], Int);
-pub static LSEEK: Routine = Routine::of_libc("lseek", &[Int, Long, Int], Long);
 pub static FALLOCATE: Routine = Routine::of_libc("fallocate", &[Int, Int, Long, Long], Int);
 pub static STATX: Routine = Routine::of_libc("statx", &[Int, Pointer, Int, Int, Pointer], Int);
 pub static ACCESS: Routine = Routine::of_libc("access", &[Pointer, Int], Int);
@@ -72,5 +75,11 @@ pub static STRTOLL: Routine = Routine::of_libc("strtoll", &[Pointer, Pointer, In
 
 pub static SCHED_GETAFFINITY: Routine =
     Routine::of_libc("sched_getaffinity", &[Int, Long, Pointer], Int);
+pub static SCHED_GETCPU: Routine = Routine::of_libc("sched_getcpu", &[], Int);
+pub static PTHREAD_ATTR_INIT: Routine = Routine::of_libc("pthread_attr_init", &[Pointer], Int);
+pub static PTHREAD_ATTR_DESTROY: Routine =
+    Routine::of_libc("pthread_attr_destroy", &[Pointer], Int);
+pub static PTHREAD_ATTR_SETAFFINITY: Routine =
+    Routine::of_libc("pthread_attr_setaffinity_np", &[Pointer, Long, Pointer], Int);
 pub static PTHREAD_CREATE: Routine = Routine::of_libc("pthread_create", &[Pointer; 4], Int);
 pub static PTHREAD_JOIN: Routine = Routine::of_libc("pthread_join", &[Long, Pointer], Int);

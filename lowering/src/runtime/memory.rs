@@ -1,7 +1,7 @@
 //! Memory for tensors.
 
 use super::{fail_if, libc};
-use crate::emit::{Emitter, Var, args};
+use crate::emit::{Emitter, Expr, Var, args};
 
 pub const CACHE_LINE: u64 = 64;
 const HUGE_PAGE: u64 = 2 << 20;
@@ -12,28 +12,34 @@ const LEAST_ALIGNED: u64 = 16 << 10;
 
 /// Ends the program if there is no such memory.
 pub fn allocate(e: &mut Emitter, bytes: u64) -> Var {
-    let aligned = |to: u64| libc::ALIGNED_ALLOC.call(args![to, bytes.next_multiple_of(to)]);
-    let memory = e.eval(match bytes {
-        ..LEAST_ALIGNED => libc::MALLOC.call(args![bytes]),
-        LEAST_ALIGNED..HUGE_PAGE => aligned(CACHE_LINE),
-        _ => aligned(HUGE_PAGE),
-    });
-    fail_if(
-        e,
-        memory.equals(0),
-        "out of memory: the program's tensors need %llu bytes",
-        args![bytes],
-    );
-    if bytes >= HUGE_PAGE {
-        // One page fault then does the work of 512.
-        e.run(
-            &libc::MADVISE,
-            args![memory, bytes.next_multiple_of(HUGE_PAGE), libc::MADV_HUGEPAGE],
-        );
+    if bytes < HUGE_PAGE {
+        return allocate_untouched(e, bytes);
     }
+    let memory = checked(e, aligned(bytes, HUGE_PAGE), bytes);
+    // One page fault then does the work of 512.
+    e.run(&libc::MADVISE, args![memory, bytes.next_multiple_of(HUGE_PAGE), libc::MADV_HUGEPAGE]);
     memory
+}
+
+/// For memory of which much may go unused, and then costs nothing.
+pub fn allocate_untouched(e: &mut Emitter, bytes: u64) -> Var {
+    let call = match bytes {
+        ..LEAST_ALIGNED => libc::MALLOC.call(args![bytes]),
+        _ => aligned(bytes, CACHE_LINE),
+    };
+    checked(e, call, bytes)
 }
 
 pub fn free(e: &mut Emitter, memory: Var) {
     e.run(&libc::FREE, args![memory]);
+}
+
+fn aligned(bytes: u64, to: u64) -> Expr {
+    libc::ALIGNED_ALLOC.call(args![to, bytes.next_multiple_of(to)])
+}
+
+fn checked(e: &mut Emitter, call: Expr, bytes: u64) -> Var {
+    let (memory, message) = (e.eval(call), "out of memory: the program's tensors need %llu bytes");
+    fail_if(e, memory.equals(0), message, args![bytes]);
+    memory
 }

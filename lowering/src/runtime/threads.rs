@@ -1,68 +1,86 @@
-//! Tasks that all the cores take from one queue. Threads are started for each batch, which costs
-//! little beside a batch that is worth them.
+//! Tasks that all the cores share. Threads are started for each batch, which costs little beside a
+//! batch that is worth them.
+//!
+//! Each thread has a range of the tasks, and then helps with the others'. Taking them in turn would
+//! make all the threads wait for the same new page of memory.
 
 use ir_core::function::Signature;
 use ir_core::{NewOp, Type};
 
-use super::{fail_if, libc};
+use super::{fail_if, libc, memory};
 use crate::dialects::func::Temperature;
 use crate::dialects::llvm;
 use crate::emit::{C, Emitter, Expr, Routine, Var, args, load, select};
 
-pub const MOST_THREADS: u64 = 256;
+const MOST_THREADS: u64 = 256;
+const MASK_WORDS: u64 = 128;
+
+// The words of a batch. From `NEXT` on there is one for each range, and from `HANDLES` on one for
+// each thread.
+const TASKS: u64 = 0;
+const RANGES: u64 = 1;
+const TICKETS: u64 = 2;
+const STARTED: u64 = 3;
+const NEXT: u64 = 4;
+const HANDLES: u64 = NEXT + MOST_THREADS;
+const BATCH_WORDS: u64 = HANDLES + MOST_THREADS;
 
 /// Runs `task` for each number below `count`, and waits for all. The task is in another function,
 /// so it can use only the `captured` values, of which it is given copies.
 pub fn in_parallel(
     e: &mut Emitter,
+    temperature: Temperature,
     count: Var,
     captured: &[Var],
     task: impl FnOnce(&mut Emitter, Var, &[Var]),
 ) {
-    // The first word is the number of the next task.
-    let shared = [&[e.eval(0), count], captured].concat();
-    let (context, threads) = (e.local(shared.len() as u64), e.local(MOST_THREADS));
-    let mut fields = Vec::new();
-    for (index, &value) in (0..).zip(&shared) {
-        e.store(context.at(index), value);
-        fields.push((index, e.type_of(value)));
-    }
-    let name = define_worker(e, &fields[1..], task);
+    // The first word will be the address of the batch.
+    let context = e.local(1 + captured.len() as u64);
+    (1..).zip(captured).for_each(|(index, &value)| e.store(context.at(index), value));
+    let name = define_worker(e, temperature, captured, task);
     let worker = e.address_of_name(&name);
-    let started = e.eval(START_THREADS.call(args![worker, context, count, threads]));
+    e.run(&START_THREADS, args![worker, context, count]);
     let callee = e.builder.symbol_attribute(&name);
     e.call(NewOp::new(&llvm::CALL).property("callee", callee), &[context], Some(e.pointer));
-    e.run(&JOIN_THREADS, args![threads, started]);
+    e.run(&JOIN_THREADS, args![load(e.pointer, context)]);
 }
 
-/// How many threads to use: `TOY_THREADS`, or else one for each core that the process may run on.
+/// How many threads to use for so many tasks: at most `TOY_THREADS`, or else one for each core that
+/// the process may run on.
 pub static THREAD_COUNT: Routine = Routine {
     name: "toy_thread_count",
-    inputs: &[],
+    inputs: &[C::Long],
     result: Some(C::Long),
     body: Some(thread_count),
 };
 
-/// Gives how many threads there are now, the caller's included. If the system refuses some, the
-/// others do their share.
+/// If the system refuses some threads, the others do their share.
 static START_THREADS: Routine = Routine {
     name: "toy_start_threads",
-    inputs: &[C::Pointer, C::Pointer, C::Long, C::Pointer],
-    result: Some(C::Long),
+    inputs: &[C::Pointer, C::Pointer, C::Long],
+    result: None,
     body: Some(start_threads),
+};
+
+/// Takes the batch and the thread's ticket. Gives -1 if no task is left.
+static NEXT_TASK: Routine = Routine {
+    name: "toy_next_task",
+    inputs: &[C::Pointer, C::Long],
+    result: Some(C::Long),
+    body: Some(next_task),
 };
 
 static JOIN_THREADS: Routine = Routine {
     name: "toy_join_threads",
-    inputs: &[C::Pointer, C::Long],
+    inputs: &[C::Pointer],
     result: None,
     body: Some(join_threads),
 };
 
-/// `fields` say where in the context the count of tasks and the captured values are.
 fn define_worker(
     e: &mut Emitter,
-    fields: &[(u64, Type)],
+    temperature: Temperature,
+    captured: &[Var],
     task: impl FnOnce(&mut Emitter, Var, &[Var]),
 ) -> String {
     let name = e.symbols.fresh_name("worker");
@@ -70,24 +88,27 @@ fn define_worker(
         Signature { inputs: vec![e.pointer], results: vec![e.pointer], is_variadic: false };
     let (mut e, parameters) = e.helper(&name, &signature);
     e.set_linkage("internal");
-    e.set_temperature(Temperature::Hot);
+    e.set_temperature(temperature);
     let context = parameters[0];
-    let shared: Vec<Var> =
-        fields.iter().map(|&(index, ty)| e.eval(load(ty, context.at(index)))).collect();
+    let batch = e.eval(load(e.pointer, context));
+    let ticket = take_number(&mut e, batch.at(TICKETS));
     e.repeat(&[], |e, _| {
-        let one = e.eval(1);
-        let take = NewOp::new(&llvm::ATOMIC_ADD).operands([context.0, one.0]).result(Type::I64);
-        let number = Var(e.builder.value(take));
-        let is_left = e.eval(number.below(shared[0]));
-        e.when(is_left, |e| task(e, number, &shared[1..]));
+        let number = e.eval(NEXT_TASK.call(args![batch, ticket]));
+        let is_left = e.eval(number.above(-1));
+        e.when(is_left, |e| {
+            let copy = |(index, &value)| e.eval(load(e.type_of(value), context.at(index as u64)));
+            let copies: Vec<Var> = (1..).zip(captured).map(copy).collect();
+            task(e, number, &copies);
+        });
         (is_left.into(), Vec::new())
     });
     e.finish(&[context]);
     name
 }
 
-fn thread_count(e: &mut Emitter, _: &[Var]) {
-    const MASK_WORDS: u64 = 128;
+fn thread_count(e: &mut Emitter, parameters: &[Var]) {
+    let most = e.eval(parameters[0].min(MOST_THREADS));
+    e.when(most.equals(1), |e| e.finish(&[most]));
     let setting = e.eval(libc::GETENV.call(args!["TOY_THREADS"]));
     let setting = e.eval(select(setting.equals(0), "", setting));
     e.when(load(Type::I8, setting).differs(0), |e| {
@@ -100,37 +121,85 @@ fn thread_count(e: &mut Emitter, _: &[Var]) {
             "TOY_THREADS must be a whole number from 1 up, not `%s`",
             args![setting],
         );
-        let count = e.eval(count.min(MOST_THREADS));
+        let count = e.eval(count.min(most));
         e.finish(&[count]);
     });
-    let (mask, [zero, one]) = (e.local(MASK_WORDS), [0, 1].map(|n| e.eval(n)));
-    let failed = libc::SCHED_GETAFFINITY.call(args![0, MASK_WORDS * 8, mask]).differs(0);
-    e.when(failed, |e| e.finish(&[one]));
+    let (mask, zero) = (allowed_cores(e), e.eval(0));
     let cores = e.fold(0..MASK_WORDS, 1, &[zero], |e, word, cores| {
         vec![e.eval(cores[0] + Expr::Intrinsic("ctpop", args![load(Type::I64, mask.at(word))]))]
     });
-    let count = e.eval(cores[0].min(MOST_THREADS));
+    let count = e.eval(select(cores[0].equals(0), 1, cores[0].min(most)));
     e.finish(&[count]);
 }
 
 fn start_threads(e: &mut Emitter, parameters: &[Var]) {
-    let &[worker, context, tasks, threads] = parameters else { unreachable!() };
-    let (wanted, one) = (e.eval(THREAD_COUNT.call(args![]).min(tasks)), e.eval(1));
-    e.when(wanted.above(1), |e| {
-        e.for_each(one..wanted, 1, |e, count| {
-            let status = libc::PTHREAD_CREATE.call(args![threads.at(count), 0, worker, context]);
-            e.when(status.differs(0), |e| e.finish(&[count]));
-        });
+    let &[worker, context, tasks] = parameters else { unreachable!() };
+    let (batch, one) = (memory::allocate(e, BATCH_WORDS * 8), e.eval(1));
+    let ranges = e.eval(THREAD_COUNT.call(args![tasks]));
+    e.store(context, batch);
+    for (field, value) in [(TASKS, tasks), (RANGES, ranges), (TICKETS, one), (STARTED, one)] {
+        e.store(batch.at(field), value);
+    }
+    e.times(ranges, |e, range| e.store(batch.at(range + NEXT), range * tasks / ranges));
+    e.when(ranges.equals(1), |e| e.finish(&[]));
+
+    let attributes = avoiding_this_core(e);
+    e.times(ranges - 1, |e, _| {
+        let started = e.eval(load(Type::I64, batch.at(STARTED)));
+        let handle = batch.at(started + HANDLES);
+        let status = libc::PTHREAD_CREATE.call(args![handle, attributes, worker, context]);
+        e.when(status.equals(0), |e| e.store(batch.at(STARTED), started + 1));
     });
-    e.finish(&[wanted]);
+    e.run(&libc::PTHREAD_ATTR_DESTROY, args![attributes]);
+    e.finish(&[]);
+}
+
+/// Linux often starts a thread on its parent's core, and takes milliseconds to move it.
+fn avoiding_this_core(e: &mut Emitter) -> Var {
+    let (attributes, mask) = (e.local(libc::PTHREAD_ATTR_WORDS), allowed_cores(e));
+    let core = e.eval(libc::SCHED_GETCPU.call(args![]).cast(&llvm::ZEXT, Type::I64));
+    let word = e.eval(mask.at(core / 64 % MASK_WORDS));
+    let bits = e.eval(load(Type::I64, word));
+    e.store(word, bits - (bits & (Expr::from(1) << (core % 64))));
+    e.run(&libc::PTHREAD_ATTR_INIT, args![attributes]);
+    e.run(&libc::PTHREAD_ATTR_SETAFFINITY, args![attributes, MASK_WORDS * 8, mask]);
+    attributes
+}
+
+/// A bit for each core, or none if the system will not say.
+fn allowed_cores(e: &mut Emitter) -> Var {
+    let mask = e.local(MASK_WORDS);
+    e.times(MASK_WORDS, |e, word| e.store(mask.at(word), 0));
+    e.run(&libc::SCHED_GETAFFINITY, args![0, MASK_WORDS * 8, mask]);
+    mask
+}
+
+fn next_task(e: &mut Emitter, parameters: &[Var]) {
+    let &[batch, ticket] = parameters else { unreachable!() };
+    let [tasks, ranges] = [TASKS, RANGES].map(|field| e.eval(load(Type::I64, batch.at(field))));
+    e.times(ranges, |e, step| {
+        let range = e.eval((ticket + step) % ranges);
+        let task = take_number(e, batch.at(range + NEXT));
+        e.when(task.below((range + 1) * tasks / ranges), |e| e.finish(&[task]));
+    });
+    let none = e.eval(-1);
+    e.finish(&[none]);
 }
 
 fn join_threads(e: &mut Emitter, parameters: &[Var]) {
-    let (&[threads, count], one) = (parameters, e.eval(1)) else { unreachable!() };
-    e.when(count.above(1), |e| {
-        e.for_each(one..count, 1, |e, index| {
-            e.run(&libc::PTHREAD_JOIN, args![load(Type::I64, threads.at(index)), 0]);
+    let (batch, one) = (parameters[0], e.eval(1));
+    let started = e.eval(load(Type::I64, batch.at(STARTED)));
+    e.when(started.above(1), |e| {
+        e.for_each(one..started, 1, |e, thread| {
+            e.run(&libc::PTHREAD_JOIN, args![load(Type::I64, batch.at(thread + HANDLES)), 0]);
         });
     });
+    memory::free(e, batch);
     e.finish(&[]);
+}
+
+/// Adds 1 to a counter that other threads use too, and gives what it was.
+fn take_number(e: &mut Emitter, counter: Expr) -> Var {
+    let operands = [e.eval(counter).0, e.eval(1).0];
+    Var(e.builder.value(NewOp::new(&llvm::ATOMIC_ADD).operands(operands).result(Type::I64)))
 }

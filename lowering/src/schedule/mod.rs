@@ -16,7 +16,7 @@ pub use interchange::INTERCHANGE_LOOPS;
 use ir_core::builtin::Module;
 use ir_core::{Builder, Ir, Op, Type, Value};
 pub use pack::{PACK_PRODUCTS, Product};
-pub use parallelize::PARALLELIZE_LOOPS;
+pub use parallelize::{LEAST_SHARED_WORK, PARALLELIZE_LOOPS};
 pub use tile::TILE_LOOPS;
 use toy_source::Problems;
 pub use vectorize::VECTORIZE_LOOPS;

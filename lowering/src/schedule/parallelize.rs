@@ -7,7 +7,6 @@ use ir_core::passes::Pass;
 
 use super::{LANES, TASK, TILE, for_each_hot_nest};
 use crate::nest::Nest;
-use crate::runtime::threads::MOST_THREADS;
 
 pub static PARALLELIZE_LOOPS: Pass = Pass::new(
     "parallelize-loops",
@@ -17,21 +16,22 @@ pub static PARALLELIZE_LOOPS: Pass = Pass::new(
 );
 
 /// Starting and joining a thread takes about as long as a quarter of this many vectorized ops.
-const LEAST_WORK: u64 = 1 << 21;
+pub const LEAST_SHARED_WORK: u64 = 1 << 21;
 const LEAST_WORK_IN_A_TASK: u64 = 1 << 18;
 
 /// With this many, a thread that is held up does not hold up the end.
 const ENOUGH_TASKS: u64 = 8;
+const MOST_TASKS: u64 = 256;
 
 /// The nest has this many iterations for each partial sum that is added up afterwards.
 const TRIPS_FOR_A_PARTIAL_SUM: u64 = 128;
 
 fn parallelize(ir: &mut Ir, nest: Nest) {
-    let work = nest.trips().saturating_mul(nest.cost + nest.accesses.len() as u64);
-    if work < LEAST_WORK {
+    let work = nest.work();
+    if work < LEAST_SHARED_WORK {
         return;
     }
-    let most_tasks = (work / LEAST_WORK_IN_A_TASK).min(MOST_THREADS);
+    let most_tasks = (work / LEAST_WORK_IN_A_TASK).min(MOST_TASKS);
     let cuts = nest.loops.iter().enumerate().map(|(level, each)| {
         let accumulators = nest.accumulators(ir, level);
         let buffers = accumulators.iter().map(|each| ir.type_of(each.store.element.memref));

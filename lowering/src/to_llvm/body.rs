@@ -6,7 +6,7 @@ use toy_ir::dialect as toy;
 use toy_source::Diagnostic;
 
 use super::scheduled::Scheduled;
-use super::{TARGET, convert_type};
+use super::{TARGET, convert_type, rows};
 use crate::dialects::affine::{self, Element, For};
 use crate::dialects::{arith, func, llvm, memref};
 use crate::emit::{Emitter, Expr, Var, load};
@@ -48,6 +48,9 @@ fn convert_op(e: &mut Emitter, values: &mut ValueMap, op: Op) -> Result<Option<V
             let result = ir.result_types(op).next();
             let result = result.map(|ty| convert_type(&mut e.builder, op, ty)).transpose()?;
             return Ok(e.call(call, &operands, result));
+        }
+        _ if let Some(blocks) = ir.view(op) => {
+            rows::emit(e, property("callee"), &blocks, &operands)
         }
         def if let Some(rule) = elementwise::for_numbers(def) => {
             return Ok(Some(rule.emit(e, &operands)));

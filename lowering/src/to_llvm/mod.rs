@@ -2,6 +2,7 @@
 //! the run-time support.
 
 mod body;
+mod rows;
 mod scheduled;
 
 use ir_core::builtin::Module;

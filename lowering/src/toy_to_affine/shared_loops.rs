@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::formulas::Formula;
-use crate::dialects::func;
+use crate::dialects::func::{self, Temperature};
 use crate::symbol_names::SymbolNames;
 use crate::transforms::extract::Extractor;
 
@@ -30,7 +30,7 @@ impl SharedLoops {
     pub fn if_many(module: &Module, main: Op) -> Option<SharedLoops> {
         let mut ops = module.ir.body_ops(main).filter(|&op| !module.ir.has(op, Traits::CONSTANT));
         ops.nth(MANY_OPS).map(|_| SharedLoops {
-            extractor: Extractor::new(SymbolNames::new(module, "kernel")),
+            extractor: Extractor::new(SymbolNames::new(module, "kernel"), Some(Temperature::Cold)),
             callees: FxHashMap::default(),
         })
     }

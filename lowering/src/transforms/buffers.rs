@@ -6,14 +6,15 @@ use ir_core::{Block, EntitySet, Ir, Op, PackedOption, SecondaryMap, Traits, Valu
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use toy_ir::dialect as toy;
 
-use crate::dialects::{affine, func, memref};
+use crate::dialects::{affine, func, memref, rows};
 
 /// Two different buffers never overlap.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Buffer {
-    /// An allocation or a loaded file, with its views, every use of which is in sight.
+    /// An allocation, a loaded file or an unaliased argument, with its views, every use of which is
+    /// in sight.
     Local(Value),
-    /// All other memory: globals, arguments, and allocations that escape.
+    /// All other memory: globals, other arguments, and allocations that escape.
     Outside,
 }
 
@@ -32,6 +33,9 @@ pub struct Lifetime {
     pub last_user: Op,
 }
 
+/// In order of first use.
+pub type Lifetimes = IndexMap<Value, Lifetime, FxBuildHasher>;
+
 pub struct Buffers {
     allocations: SecondaryMap<Value, PackedOption<Value>>,
     escaped: EntitySet<Value>,
@@ -47,6 +51,11 @@ impl Buffers {
         for op in ir.walk(module.op) {
             if ir.is(op, &memref::ALLOC) || ir.is(op, &toy::LOAD) {
                 buffers.allocations[ir.result(op)] = ir.result(op).into();
+            } else if ir.is(op, &func::FUNC) {
+                let arguments = ir.body(op).into_iter().flat_map(|body| ir.arguments(body));
+                for argument in arguments.filter(|&argument| func::is_unaliased(ir, argument)) {
+                    buffers.allocations[argument] = argument.into();
+                }
             } else if memref::is_view(ir, op) {
                 buffers.allocations[ir.result(op)] = buffers.allocations[ir.operand(op, 0)];
             } else if !only_uses_buffers(ir, op, &buffers, &leaves) {
@@ -63,8 +72,8 @@ impl Buffers {
         allocation.filter(|&a| !self.escaped.contains(a)).map_or(Buffer::Outside, Buffer::Local)
     }
 
-    /// Of the local buffers that `body` itself defines, in order of first use.
-    pub fn lifetimes(&self, ir: &Ir, body: Block) -> IndexMap<Value, Lifetime, FxBuildHasher> {
+    /// Of the local buffers that `body` itself defines.
+    pub fn lifetimes(&self, ir: &Ir, body: Block) -> Lifetimes {
         let mut lifetimes = IndexMap::default();
         for (position, op) in
             ir.ops(body).enumerate().filter(|&(_, op)| !ir.is(op, &memref::DEALLOC))
@@ -103,6 +112,7 @@ impl Buffers {
 fn only_uses_buffers(ir: &Ir, op: Op, buffers: &Buffers, leaves: &FxHashSet<&str>) -> bool {
     ir.has_any(op, Traits::READS | Traits::OUTPUTS)
         || ir.is(op, &affine::STORE)
+        || ir.is(op, &rows::CALL)
         || ir.is(op, &memref::DEALLOC)
             && buffers.allocations[ir.operand(op, 0)] == ir.operand(op, 0).into()
         || ir.is(op, &func::CALL)

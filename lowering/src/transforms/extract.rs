@@ -11,6 +11,8 @@ use crate::symbol_names::SymbolNames;
 
 pub struct Extractor {
     names: SymbolNames,
+    /// Of the new functions. `outline-kernels` leaves alone those that have one.
+    temperature: Option<Temperature>,
     functions: FxHashMap<Vec<Mark>, (Op, Attribute)>,
     // The rest describes the current run, and is kept only to save allocating.
     marks: Vec<Mark>,
@@ -29,14 +31,14 @@ enum Mark {
 }
 
 impl Extractor {
-    pub fn new(names: SymbolNames) -> Self {
+    pub fn new(names: SymbolNames, temperature: Option<Temperature>) -> Self {
         let (functions, marks, inner, arguments) = Default::default();
-        Extractor { names, functions, marks, inner, arguments }
+        Extractor { names, temperature, functions, marks, inner, arguments }
     }
 
     /// `ops` are consecutive ops of `caller`, and nothing after them uses their results.
     /// `is_unaliased` says whether an argument is the only way, among them all, to its memory.
-    /// Returns a reference to the function that is now called, which starts out cold.
+    /// Returns a reference to the function that is now called.
     pub fn extract(
         &mut self,
         ir: &mut Ir,
@@ -91,7 +93,7 @@ impl Extractor {
         let function = insert_function(&mut builder, &func::FUNC, &name, ty, Some(body));
         builder.at(Place::End(body)).insert(NewOp::new(&func::RETURN));
         ir.make_private(function);
-        Temperature::Cold.mark(ir, function);
+        self.temperature.inspect(|temperature| temperature.mark(ir, function));
 
         let unaliased = ir.dictionary(vec![(func::UNALIASED.into(), Attribute::UNIT)]);
         let dictionary = |mark: &Mark| match mark {

@@ -15,6 +15,7 @@ use super::extract::Extractor;
 use super::straight_line_functions;
 use crate::dialects::affine;
 use crate::dialects::func::{self, Temperature};
+use crate::dialects::rows::{self, Blocks};
 use crate::elementwise;
 use crate::symbol_names::SymbolNames;
 
@@ -39,7 +40,7 @@ fn run(module: &mut Module) -> Result<(), Problems> {
         buffer != Buffer::Outside
             && others.map(|other| buffers.buffer(other)).all(|other| other != buffer)
     };
-    let mut extractor = Extractor::new(SymbolNames::new(module, "kernel"));
+    let mut extractor = Extractor::new(SymbolNames::new(module, "kernel"), Some(Temperature::Cold));
 
     for (function, body) in straight_line_functions(module) {
         let ir = &mut module.ir;
@@ -59,13 +60,19 @@ fn run(module: &mut Module) -> Result<(), Problems> {
 
 fn hot_kernels(module: &Module) -> Vec<Op> {
     let (ir, functions) = (&module.ir, module.ops_of(&func::FUNC));
-    let ops = functions.iter().flat_map(|&function| ir.body_ops(function));
-    let mut calls = FxHashMap::<&str, u64>::default();
-    ops.filter_map(|op| ir.used_symbol(op))
-        .for_each(|callee| *calls.entry(callee).or_default() += 1);
+    // A function comes before its callers, so their counts are complete when it is reached.
+    let mut runs = FxHashMap::<&str, u64>::default();
+    for &function in functions.iter().rev() {
+        let own = ir.symbol_name(function).and_then(|name| runs.get(name)).copied().unwrap_or(1);
+        for (op, callee) in ir.body_ops(function).filter_map(|op| Some((op, ir.used_symbol(op)?))) {
+            let calls = ir.view(op).map_or(1, |blocks: Blocks| blocks.count());
+            let total = runs.entry(callee).or_default();
+            *total = total.saturating_add(own.saturating_mul(calls));
+        }
+    }
 
     let is_hot = |&kernel: &Op| {
-        let calls = ir.symbol_name(kernel).and_then(|name| calls.get(name)).copied().unwrap_or(0);
+        let calls = ir.symbol_name(kernel).and_then(|name| runs.get(name)).copied().unwrap_or(0);
         // Optimizing a print gains nothing: its time goes to `printf`.
         let loops = ir.body_ops(kernel).filter(|&op| ir.is(op, &affine::FOR));
         loops.map(|op| work(ir, op)).any(|work| work.saturating_mul(calls) >= LEAST_HOT_WORK)
@@ -86,6 +93,8 @@ fn is_small(ir: &Ir, body: Block) -> bool {
 fn work(ir: &Ir, op: Op) -> u64 {
     if let Some(each) = ir.view::<affine::For>(op) {
         each.trips().saturating_mul(work_of_block(ir, each.body))
+    } else if ir.is(op, &rows::CALL) {
+        u64::MAX
     } else if ir.has(op, Traits::OUTPUTS) {
         ir.element_count(ir.operand_type(op, 0)).unwrap_or(u64::MAX)
     } else if let Some(rule) = elementwise::for_numbers(ir.def(op)) {

@@ -1,12 +1,13 @@
 //! Passes over loops and buffers.
 //!
-//! Those that keep numbers out of memory run under `-opt`: fusion, scalar replacement, recomputing
-//! and updating in place. The other three always run, and make a large program cheap to compile and
-//! to hold in memory. They leave a program of the tutorial's size as it is.
+//! Those that keep numbers out of memory run under `-opt`: fusion, scalar replacement, recomputing,
+//! fusion by rows and updating in place. The other three always run, and make a large program cheap
+//! to compile and to hold in memory. They leave a program of the tutorial's size as it is.
 
 mod arena;
 mod buffers;
 pub(crate) mod extract;
+mod fuse_rows;
 mod fusion;
 mod in_place;
 mod kernels;
@@ -15,6 +16,7 @@ mod recompute;
 mod scalar_replacement;
 mod split;
 
+pub use fuse_rows::FUSE_ROWS;
 pub use fusion::FUSE_LOOPS;
 pub use in_place::UPDATE_IN_PLACE;
 use ir_core::builtin::{Module, UNREGISTERED};
@@ -39,7 +41,7 @@ const LEAST_LARGE_NEST: u64 = 4096;
 /// `transform` gets a function's body, and its large nests with their positions in it.
 fn for_functions_with_large_nests(
     module: &mut Module,
-    transform: fn(&mut Ir, &Buffers, Block, Vec<(usize, Nest)>),
+    mut transform: impl FnMut(&mut Ir, &Buffers, Block, Vec<(usize, Nest)>),
 ) -> Result<(), Problems> {
     let mut buffers = None;
     for body in module

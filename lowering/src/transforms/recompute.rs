@@ -17,6 +17,7 @@ use crate::dialects::affine::{self, Element};
 use crate::dialects::memref;
 use crate::elementwise;
 use crate::nest::{Access, Nest};
+use crate::schedule::Product;
 
 pub static RECOMPUTE: Pass = Pass::new(
     "affine-recompute",
@@ -60,6 +61,7 @@ struct Reader {
     position: usize,
     trips: u64,
     cost: u64,
+    is_product: bool,
     /// A load of each element that it reads.
     loads: FxHashMap<Element, Op>,
 }
@@ -96,11 +98,8 @@ impl Sweep<'_> {
             let number = self.values.get(ir.operand(store.op, 0));
             loads.into_iter().for_each(|load| ir.replace(load, number));
         }
-        let buffer = store.element.memref;
-        let dead = ir.users(buffer).chain(ir.defining_op(buffer)).collect_vec();
-        dead.into_iter()
-            .chain(slice.ops.into_iter().filter(|op| slice.private.contains(op)))
-            .for_each(|op| ir.erase(op));
+        memref::erase_with_users(ir, store.element.memref);
+        slice.ops.into_iter().filter(|op| slice.private.contains(op)).for_each(|op| ir.erase(op));
         if ir.body_ops(nest.loops[nest.innermost()].op).count() == 1 {
             ir.erase(nest.outermost());
         }
@@ -120,11 +119,16 @@ impl Sweep<'_> {
             let element = ir.view(user).filter(|_| ir.is(user, &affine::LOAD))?;
             reads.entry((body, element)).or_default().push(user);
         }
-        (reads.len() <= MOST_COPIES).then_some(reads)
+        Some(reads)
     }
 
     fn is_worthwhile(&self, ir: &Ir, nest: &Nest, slice: &Slice, reads: &Reads) -> bool {
         let readers = reads.keys().map(|(body, _)| &self.readers[body]);
+        // A matrix product reads a transpose as fast as anything else.
+        let copies = readers.clone().filter(|reader| !reader.is_product || slice.ops.len() > 1);
+        if copies.count() > MOST_COPIES {
+            return false;
+        }
         let repeats: u64 = readers.clone().map(|reader| reader.trips.div_ceil(nest.trips())).sum();
         // A bare number in place of a load would hide a matrix product.
         let cost = slice.cost.max(slice.inputs.is_empty().into());
@@ -182,7 +186,10 @@ impl Reader {
             .iter()
             .filter(|each| !each.is_store && ir.parent_block(each.op).is_some());
         let loads = loads.map(|load| (load.element.clone(), load.op)).collect();
-        Reader { position, trips: nest.trips(), cost: cost_of(ir, ir.ops(nest.body)), loads }
+        let (trips, cost) = (nest.trips(), cost_of(ir, ir.ops(nest.body)));
+        let is_product =
+            ir.view(nest.outermost()).is_some_and(|now| Product::of(ir, &now).is_some());
+        Reader { position, trips, cost, is_product, loads }
     }
 }
 

@@ -90,9 +90,8 @@ fn erase_unread_buffers(ir: &mut Ir, buffers: &Buffers, function: Op) {
             }
         }
     }
+    // The caller can read an argument.
+    writes.retain(|&(_, buffer)| !read.contains(buffer) && ir.defining_op(buffer).is_some());
     // That leaves the allocation unused, for dead code elimination to take.
-    writes
-        .into_iter()
-        .filter(|&(_, buffer)| !read.contains(buffer))
-        .for_each(|(op, _)| ir.erase(op));
+    writes.into_iter().for_each(|(op, _)| ir.erase(op));
 }

@@ -13,6 +13,7 @@ use toy_source::Problems;
 
 use super::extract::Extractor;
 use super::straight_line_functions;
+use crate::dialects::func::Temperature;
 use crate::dialects::memref;
 use crate::symbol_names::SymbolNames;
 
@@ -24,7 +25,7 @@ const OPS_IN_A_PART: usize = 256;
 const MOST_OPS_UNSPLIT: usize = 16 * OPS_IN_A_PART;
 
 fn run(module: &mut Module) -> Result<(), Problems> {
-    let mut extractor = Extractor::new(SymbolNames::new(module, "part"));
+    let mut extractor = Extractor::new(SymbolNames::new(module, "part"), Some(Temperature::Cold));
     let mut part = Part::default();
     for (function, body) in straight_line_functions(module) {
         let ir = &mut module.ir;

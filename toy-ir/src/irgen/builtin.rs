@@ -29,7 +29,7 @@ impl Body<'_, '_> {
         if let ([argument], [property]) = (literal, def.properties) {
             let value = match property.name == PATH.name {
                 true => self.path(argument),
-                false => self.axis(argument),
+                false => self.axis(def, argument),
             };
             op = op.property(property.name, value?);
         }
@@ -49,7 +49,7 @@ impl Body<'_, '_> {
         Some(self.builder.string_attribute(path))
     }
 
-    fn axis(&mut self, argument: &Expr) -> Option<Attribute> {
+    fn axis(&mut self, def: &OpDef, argument: &Expr) -> Option<Attribute> {
         match argument.kind {
             ExprKind::Number(axis) if axis.fract() == 0.0 => {
                 Some(self.builder.integer_attribute(axis as i64, Type::I64))
@@ -57,9 +57,10 @@ impl Body<'_, '_> {
             _ => {
                 let message = "an axis must be a whole number, written as a literal";
                 let help = "to compare two tensors element by element, use `maximum(a, b)`";
-                let is_number = matches!(argument.kind, ExprKind::Number(_));
+                let means_maximum =
+                    *def == dialect::MAX && !matches!(argument.kind, ExprKind::Number(_));
                 let error = Diagnostic::error(argument.span, message);
-                self.report(error.maybe_help((!is_number).then_some(help)))
+                self.report(error.maybe_help(means_maximum.then_some(help)))
             }
         }
     }

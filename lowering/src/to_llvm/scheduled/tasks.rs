@@ -5,6 +5,7 @@ use std::ops::Range;
 use ir_core::{Ir, Type, Value, ValueMap};
 use itertools::Itertools;
 
+use crate::dialects::func::Temperature;
 use crate::elementwise;
 use crate::emit::{Emitter, Expr, Var, load};
 use crate::nest::{Accumulator, Nest};
@@ -37,7 +38,7 @@ pub fn emit(
     let outside = inputs.iter().map(|&input| Var(values.get(input))).collect_vec();
     let captured = partial_sums.iter().map(|each| each.memory).chain(outside.iter().copied());
     let count = e.eval(tasks);
-    in_parallel(e, count, &captured.collect_vec(), |e, task, captured| {
+    in_parallel(e, Temperature::Hot, count, &captured.collect_vec(), |e, task, captured| {
         let (memories, copies) = captured.split_at(partial_sums.len());
         values.extend(inputs.iter().copied().zip(copies.iter().map(|copy| copy.0)));
         for (sums, memory) in partial_sums.iter().zip(memories) {

@@ -1,0 +1,141 @@
+//! `C += A B`, blocked for the caches and the registers in the manner of Goto and van de Geijn.
+//!
+//! A block of B is first packed, that is, copied in the order in which it will be read; and so is
+//! one of A, if that is transposed. A tile of C then stays in registers while a panel of each
+//! streams past. Every element sums its terms in one order, however the threads share the work.
+
+mod pack;
+mod tile;
+
+use self::pack::pack;
+use self::tile::Tile;
+use super::memory;
+use super::threads::{THREAD_COUNT, in_parallel};
+use crate::dialects::func::Temperature;
+use crate::emit::{C, Emitter, Expr, Routine, Var, args, select};
+
+/// A thread is worth starting for this many multiplications.
+const LEAST_TERMS_IN_A_TASK: u64 = 1 << 21;
+
+const BLOCK_ROWS: u64 = 1008;
+
+/// A factor, seen along its own dimension, which C has too, and along the one that is summed over.
+#[derive(Clone, Copy)]
+pub struct Factor<T> {
+    pub data: Var,
+    pub extent: T,
+    pub stride: T,
+    pub depth_stride: T,
+}
+
+/// `c` is contiguous.
+pub fn multiply(e: &mut Emitter, [a, b]: [Factor<u64>; 2], depth: u64, c: Var) {
+    let tasks = (a.extent * b.extent).saturating_mul(depth).div_ceil(LEAST_TERMS_IN_A_TASK);
+    let spread =
+        |factor: Factor<u64>| args![factor.data, factor.extent, factor.stride, factor.depth_stride];
+    e.run(&MULTIPLY, [args![tasks], spread(a), spread(b), args![depth, c]].concat());
+}
+
+static MULTIPLY: Routine = {
+    use C::{Long, Pointer};
+    Routine {
+        name: "toy_multiply",
+        inputs: &[Long, Pointer, Long, Long, Long, Pointer, Long, Long, Long, Long, Pointer],
+        result: None,
+        body: Some(share_out),
+    }
+};
+
+impl Factor<Var> {
+    fn from_parts(parts: &[Var]) -> Self {
+        Factor { data: parts[0], extent: parts[1], stride: parts[2], depth_stride: parts[3] }
+    }
+
+    fn below(self, e: &mut Emitter, level: Var) -> Self {
+        Factor { data: e.eval(self.data.at(level * self.depth_stride)), ..self }
+    }
+
+    /// At most `extent` of it, from `start` on.
+    fn part(self, e: &mut Emitter, start: Var, extent: impl Into<Expr>) -> Self {
+        let data = e.eval(self.data.at(start * self.stride));
+        Factor { data, extent: e.eval((self.extent - start).min(extent)), ..self }
+    }
+
+    /// Where each of `count` lines starts. Past the end the last repeats, and what comes of that is
+    /// thrown away.
+    fn lines(self, e: &mut Emitter, first: Var, count: u64) -> Vec<Var> {
+        let last = e.eval(self.extent - 1);
+        (0..count)
+            .map(|line| e.eval(self.data.at((first + line).min(last) * self.stride)))
+            .collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Matrix {
+    data: Var,
+    stride: Var,
+}
+
+impl Matrix {
+    fn from(self, e: &mut Emitter, row: impl Into<Expr>, column: impl Into<Expr>) -> Matrix {
+        Matrix { data: e.eval(self.data.at(row.into() * self.stride + column)), ..self }
+    }
+}
+
+/// Gives each thread a band of C, across its longer side.
+fn share_out(e: &mut Emitter, parameters: &[Var]) {
+    let (tasks, product) = (e.eval(THREAD_COUNT.call(args![parameters[0]])), &parameters[1..]);
+    let tile = Tile::of(e.symbols.processor);
+    let (rows, columns) = (product[1], product[5]);
+    let is_wide = e.eval(columns.above(rows));
+    let granule = e.eval(select(is_wide, tile.columns(), tile.rows));
+    let side = e.eval(select(is_wide, columns, rows));
+    let band = e.eval(((side - 1) / (tasks * granule) + 1) * granule);
+    let tasks = e.eval((side - 1) / band + 1);
+
+    let captured = [&[is_wide, band], product].concat();
+    in_parallel(e, Temperature::Hot, tasks, &captured, |e, task, captured| {
+        let &[is_wide, band, ref factors @ .., depth, c] = captured else { unreachable!() };
+        let (a, b) = (Factor::from_parts(factors), Factor::from_parts(&factors[4..]));
+        let start = e.eval(task * band);
+        let (row, column) = (e.eval(select(is_wide, 0, start)), e.eval(select(is_wide, start, 0)));
+        let c = Matrix { data: c, stride: b.extent }.from(e, row, column);
+        let a = a.part(e, row, select(is_wide, a.extent, band));
+        let b = b.part(e, column, select(is_wide, band, b.extent));
+        multiply_blocks(e, tile, [a, b], depth, c);
+    });
+    e.finish(&[]);
+}
+
+fn multiply_blocks(e: &mut Emitter, tile: Tile, [a, b]: [Factor<Var>; 2], depth: Var, c: Matrix) {
+    let [block_depth, block_columns] = tile.block;
+    let room = memory::allocate_untouched(e, (block_columns + BLOCK_ROWS) * block_depth * 8);
+    let (room_for_a, zero) = (e.eval(room.at(block_columns * block_depth)), e.eval(0));
+    let is_transposed = e.eval(a.stride.equals(1));
+    e.for_each(zero..a.extent, BLOCK_ROWS, |e, row| {
+        e.for_each(zero..depth, block_depth, |e, level| {
+            let depth = e.eval((depth - level).min(block_depth));
+            let a = a.part(e, row, BLOCK_ROWS).below(e, level);
+            e.when(is_transposed, |e| pack(e, a, depth, [tile.rows; 2], room_for_a));
+            // A packed panel is a small transposed matrix.
+            let data = e.eval(select(is_transposed, room_for_a, a.data));
+            let panel_stride = e.eval(select(is_transposed, depth, a.stride));
+            let depth_stride = e.eval(select(is_transposed, tile.rows, a.depth_stride));
+            e.for_each(zero..b.extent, block_columns, |e, column| {
+                let b = b.part(e, column, block_columns).below(e, level);
+                pack(e, b, depth, [tile.columns(), tile.lanes], room);
+                let c = c.from(e, row, column);
+                e.for_each(zero..a.extent, tile.rows, |e, row| {
+                    let (data, extent) =
+                        (data.at(row * panel_stride), (a.extent - row).min(tile.rows));
+                    let panel =
+                        Factor { data: e.eval(data), extent: e.eval(extent), depth_stride, ..a };
+                    let c = c.from(e, row, 0);
+                    tile.sweep(e, panel, room, [depth, b.extent], c);
+                });
+            });
+        });
+    });
+    memory::free(e, room);
+}

@@ -1,0 +1,111 @@
+//! The part of C that the registers hold.
+
+use ir_core::Type;
+use ir_core::builtin::Processor;
+
+use super::{Factor, Matrix};
+use crate::emit::{Emitter, Expr, Var, load};
+use crate::runtime::memory::CACHE_LINE;
+
+#[derive(Clone, Copy)]
+pub struct Tile {
+    pub rows: u64,
+    /// In each row.
+    vectors: u64,
+    pub lanes: u64,
+    /// The depth and the columns of a block of B, which stays in the second cache while a panel of
+    /// A stays in the first.
+    pub block: [u64; 2],
+}
+
+impl Tile {
+    /// It leaves registers for a row of B and a number of A, and for a product if there is no FMA.
+    /// Processors with more registers have larger caches too.
+    pub fn of(Processor { lanes, vector_registers }: Processor) -> Tile {
+        match vector_registers {
+            32.. => Tile { rows: 8, vectors: 3, lanes, block: [384, 192] },
+            _ => Tile { rows: 6, vectors: 2, lanes, block: [256, 96] },
+        }
+    }
+
+    pub fn columns(self) -> u64 {
+        self.vectors * self.lanes
+    }
+
+    /// Adds to `c` the product of one panel of A with all those of a packed block of B.
+    pub fn sweep(
+        self,
+        e: &mut Emitter,
+        a: Factor<Var>,
+        b: Var,
+        [depth, columns]: [Var; 2],
+        c: Matrix,
+    ) {
+        let zero = e.eval(0);
+        let lines = a.lines(e, zero, self.rows);
+        e.for_each(zero..columns, self.columns(), |e, column| {
+            let (b, c) = (e.eval(b.at(column * depth)), c.from(e, 0, column));
+            self.prefetch(e, c);
+            let sums = self.multiply(e, &lines, a.depth_stride, b, depth);
+            let columns = e.eval((columns - column).min(self.columns()));
+            self.add(e, &sums, [a.extent, columns], c);
+        });
+    }
+
+    fn multiply(self, e: &mut Emitter, a: &[Var], stride: Var, b: Var, depth: Var) -> Vec<Var> {
+        let vector = e.builder.vector_type(self.lanes, Type::F64);
+        let zeros = vec![e.eval_as(0.0.into(), vector); (self.rows * self.vectors) as usize];
+        e.fold(0.into()..Expr::from(depth), 1, &zeros, |e, step, sums| {
+            let (offset, b) = (e.eval(step * stride), e.eval(b.at(step * self.columns())));
+            let of_b: Vec<Var> =
+                (0..self.vectors).map(|n| e.eval(load(vector, b.at(n * self.lanes)))).collect();
+            let mut next = Vec::new();
+            for (line, sums) in a.iter().zip(sums.chunks(of_b.len())) {
+                let of_a = e.eval(load(Type::F64, line.at(offset)));
+                let of_a = e.splat(of_a, self.lanes);
+                next.extend(
+                    of_b.iter().zip(sums).map(|(&of_b, &sum)| e.eval(of_a.mul_add(of_b, sum))),
+                );
+            }
+            next
+        })
+    }
+
+    /// At an edge of C, fewer rows or columns count than the tile has.
+    fn add(self, e: &mut Emitter, sums: &[Var], [rows, columns]: [Var; 2], c: Matrix) {
+        let add_to = |e: &mut Emitter, target: Var, term: Var| {
+            e.store(target, load(e.type_of(term), target) + term);
+        };
+        let is_whole = e.eval(rows.equals(self.rows) & columns.equals(self.columns()));
+        e.when(is_whole, |e| {
+            for (index, &sum) in (0..).zip(sums) {
+                let target = c.from(e, index / self.vectors, index % self.vectors * self.lanes);
+                add_to(e, target.data, sum);
+            }
+        });
+        e.when(is_whole.equals(0), |e| {
+            let spilled = e.local(self.rows * self.columns());
+            (0..).zip(sums).for_each(|(index, &sum)| e.store(spilled.at(index * self.lanes), sum));
+            e.times(rows, |e, row| {
+                e.times(columns, |e, column| {
+                    let sum = e.eval(load(Type::F64, spilled.at(row * self.columns() + column)));
+                    let target = c.from(e, row, column);
+                    add_to(e, target.data, sum);
+                });
+            });
+        });
+    }
+
+    /// C then arrives while its tile is computed. It does no harm to ask for what is past the end.
+    fn prefetch(self, e: &mut Emitter, c: Matrix) {
+        let [for_writing, keeping, as_data] =
+            [1, 3, 1].map(|flag| e.eval_as(flag.into(), Type::I32));
+        for row in 0..self.rows {
+            let start = c.from(e, row, 0).data;
+            for offset in (0..=self.columns() * 8).step_by(CACHE_LINE as usize) {
+                let address = e.eval(start.at_byte(offset));
+                e.call_outside("llvm.prefetch.p0", &[address, for_writing, keeping, as_data], None);
+            }
+        }
+    }
+}
