@@ -6,8 +6,9 @@ use libtest_mimic::Trial;
 
 use crate::shell::Shell;
 
-const WAYS: [&str; 6] = [
+const WAYS: [&str; 7] = [
     "-emit=jit",
+    "-emit=exe -o program; ./program",
     "-emit=llvm | lli",
     "-emit=mlir-llvm | mlir-translate --mlir-to-llvmir | lli",
     "-emit=mlir | toyc -x=mlir",

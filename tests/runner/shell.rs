@@ -42,6 +42,10 @@ impl Shell {
         Outcome { status: output.status.code(), stdout, stderr }
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
     /// What a script that must succeed prints.
     #[track_caller]
     pub fn output(&self, script: &str) -> String {

@@ -1,27 +1,35 @@
 //! Writes random programs whose shapes fit. An expression is asked for by its shape, and so are
 //! its operands, down to a variable or a literal.
 
+mod expressions;
+
 use fastrand::Rng;
 use itertools::Itertools;
 
-/// The tensors have few shapes, so that values get shared: `shapes`, or else three small ones.
-pub fn generate(seed: u64, statements: usize, shapes: Option<Vec<Shape>>) -> String {
-    let mut rng = Rng::with_seed(seed);
-    let mut small = |_| (0..rng.usize(..=4)).map(|_| rng.u64(1..=4)).collect();
-    let shapes = shapes.unwrap_or_else(|| (0..3).map(&mut small).collect());
-    let (items, functions, scope) = Default::default();
+pub struct Recipe {
+    pub seed: u64,
+    pub statements: usize,
+    /// The tensors have few shapes, so that values get shared.
+    pub shapes: Vec<Shape>,
+    /// Whether to use the ops whose last bits depend on how they are compiled.
+    pub rounds: bool,
+}
+
+pub fn generate(&Recipe { seed, statements, ref shapes, rounds }: &Recipe) -> String {
+    let (rng, shapes) = (Rng::with_seed(seed), shapes.clone());
+    let (items, functions, scope, names, nesting, is_generic) = Default::default();
     let mut generator =
-        Generator { rng, shapes, items, functions, scope, names: 0, nesting: 0, is_generic: false };
+        Generator { rng, shapes, rounds, items, functions, scope, names, nesting, is_generic };
     let mut body: String = (0..statements).map(|_| generator.statement()).collect();
-    for (tensor, _) in generator.scope.iter().rev().take(3) {
-        body += &format!("  print({tensor});\n");
+    for (tensor, shape) in generator.scope.clone().iter().rev().take(3) {
+        body += &generator.show(tensor, shape);
     }
     generator.items.push(format!("def main() {{\n{body}}}\n"));
     generator.rng.shuffle(&mut generator.items);
     generator.items.concat()
 }
 
-type Shape = Vec<u64>;
+pub type Shape = Vec<u64>;
 
 /// The shape of a generic function's parameters while its body is written.
 const ANY_SHAPE: [u64; 2] = [5, 7];
@@ -43,6 +51,7 @@ struct Function {
 struct Generator {
     rng: Rng,
     shapes: Vec<Shape>,
+    rounds: bool,
     items: Vec<String>,
     functions: Vec<Function>,
     /// The tensors in reach, such as `v1` and `v2.f0`.
@@ -57,8 +66,11 @@ struct Generator {
 impl Generator {
     fn statement(&mut self) -> String {
         let (name, shape) = (self.name("v"), self.shape());
-        let (text, kind) = match self.rng.u8(..12) {
-            0..=1 => return format!("  print({});\n", self.expression(&shape, 2)),
+        let (text, kind) = match self.rng.u8(..13) {
+            0..=1 => {
+                let value = self.expression(&shape, 2);
+                return self.show(&value, &shape);
+            }
             2 => return format!("  {};\n", self.call(None, 1)),
             3..=4 if !shape.is_empty() => {
                 let from = self.reshapable_to(&shape);
@@ -69,39 +81,27 @@ impl Generator {
                 let kind = self.structure(2);
                 (format!("{} = {}", declaration(&name, &kind, "var "), self.literal(&kind)), kind)
             }
-            // Scaling keeps long programs from overflowing.
+            6 => {
+                let (value, path) = (self.expression(&shape, 2), self.rng.u8(..3));
+                let save = format!("save({value}, \"{path}.npy\")");
+                (format!("{save}; var {name} = load(\"{path}.npy\")"), Kind::Tensor(shape))
+            }
             _ => {
-                (format!("var {name} = 0.5 * {}", self.expression(&shape, 2)), Kind::Tensor(shape))
+                // This keeps long programs from overflowing, and rounding errors from growing.
+                let damper = if self.rounds { "tanh" } else { "0.5 * " };
+                let value = self.expression(&shape, 2);
+                (format!("var {name} = {damper}({value})"), Kind::Tensor(shape))
             }
         };
         self.bind(name, &kind);
         format!("  {text};\n")
     }
 
-    fn expression(&mut self, shape: &[u64], depth: usize) -> String {
-        let Some(depth) = depth.checked_sub(1) else { return self.leaf(shape) };
-        match self.rng.u8(..12) {
-            0..=5 => {
-                let mut sides = [shape, if self.rng.u8(..5) == 0 { &[] } else { shape }];
-                self.rng.shuffle(&mut sides);
-                let [left, right] = sides.map(|side| self.expression(side, depth));
-                format!("({left} {} {right})", ["+", "-", "*"][self.rng.usize(..3)])
-            }
-            6 => format!("-{}", self.expression(shape, depth + 1)),
-            7..=8 => format!("transpose({})", self.expression(&reversed(shape), depth + 1)),
-            9 if !self.is_generic => self.call(Some(shape), depth),
-            _ => self.leaf(shape),
-        }
-    }
-
-    fn leaf(&mut self, shape: &[u64]) -> String {
-        let recent = self.scope.iter().rev().filter(|(_, known)| known == shape).take(4);
-        let variable = self.rng.choice(recent.map(|(name, _)| name.clone()).collect_vec());
-        let needs_variable = self.is_generic && !shape.is_empty();
-        match variable {
-            Some(variable) if needs_variable || self.rng.u8(..6) > 0 => variable,
-            None if needs_variable => format!("transpose({})", self.leaf(&reversed(shape))),
-            _ => self.literal(&Kind::Tensor(shape.to_vec())),
+    /// A file shows every bit, and is quicker than many digits.
+    fn show(&mut self, value: &str, shape: &[u64]) -> String {
+        match shape.iter().product::<u64>() > 1000 || self.rng.u8(..4) == 0 {
+            true => format!("  save({value}, \"{}.npy\");\n", self.name("shown")),
+            false => format!("  print({value});\n"),
         }
     }
 
