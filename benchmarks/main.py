@@ -1,0 +1,28 @@
+"""Measures toyc, and prints the tables of docs/performance.md."""
+
+import argparse
+import contextlib
+import tempfile
+from pathlib import Path
+
+import arrays
+import compiling
+
+
+def main() -> None:
+    def path(text: str) -> Path:
+        return Path(text).resolve(strict=True)
+
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser.add_argument("--toyc", type=path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--only", choices=["compiling", "arrays"], help="just this part")
+    parser.add_argument("peer", nargs="?", type=path, help="the tutorial's toyc-ch7, to compare")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        if options.only in (None, "compiling"):
+            compiling.report(options.toyc, options.peer)
+        if options.only in (None, "arrays"):
+            arrays.report(options.toyc)
+
+
+main()
