@@ -6,6 +6,8 @@ fn main() {
     if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
         // LLVM's tables then need no relocating.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // Its initializers then lie together, on few pages.
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,keep-text-section-prefix");
         for library in ["stdc++", "z", "zstd"] {
             println!("cargo::rustc-link-lib=static:-bundle={library}");
         }

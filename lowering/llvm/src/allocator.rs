@@ -27,9 +27,9 @@ unsafe impl GlobalAlloc for ExitOnFailure {
     }
 }
 
-/// Gives the system back what LLVM has freed and the pages of its code, some 30 MB that a running
-/// program has no use for.
-pub fn shrink() {
+/// Gives the system back the memory that has been freed, and the pages of the compiler's own code.
+/// After compiling that is some 30 MB, for which a running program has no use.
+pub fn release_pages() {
     unsafe extern "C" {
         static __executable_start: u8;
         static etext: u8;

@@ -58,7 +58,7 @@ impl Executable {
     /// Runs the program, which prints to `output` or else to standard output, and gives its exit
     /// status. An error is one of writing.
     pub fn run(&self, output: Option<&File>) -> io::Result<u8> {
-        allocator::shrink();
+        allocator::release_pages();
         stdout::while_printing(output, || (self.main)() as u8)
     }
 }
