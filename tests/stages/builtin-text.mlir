@@ -8,7 +8,9 @@
 !pair = tuple<i32, !other.box<"}">>
 #tiles = affine_map<(d0, d1)[s0] -> (d0 floordiv 4, (d1 + s0) mod 8, -d0 * 2)>
 #rows = #other.encoding<{order = [#tiles], arrow = (i1) -> i1}>
-#caller = loc("caller.py":3:1)
+!source = () -> i32
+#line = loc("caller.py":3:1)
+#caller = #line
 
 "any.scalars"() : () -> (i0, i1, i777, si8, ui64, index, none, complex<f32>, complex<i8>)
 "any.floats"() : () -> (f16, bf16, tf32, f32, f64, f80, f128, f8E4M3FN, f8E8M0FNU, f4E2M1FN)
@@ -17,6 +19,7 @@
 "any.memrefs"() : () -> (memref<*xf32, 1>, memref<?x?xf32, #tiles, "far">, memref<2xmemref<i1>>,
                           memref<4x4xf64, strided<[?, -1], offset: 3>>)
 "any.others"() : () -> (!pair, tuple<>, (i1, i2) -> (), () -> (() -> i1), !other<"old" style>)
+"any.aliased"() : !source
 
 "any.numbers"() {
   small = -128 : i8, full = 255 : i8, hex = 0x7F : ui8, wide = 340282366920938463463374607431768211455 : ui128,
@@ -24,7 +27,8 @@
   yes = true, flag, nothing = unit
 } : () -> ()
 "any.text"() {
-  escapes = "tab\t quote\" byte\FF", accent = "é", typed = "x" : i32, "odd key" = @"odd name", nested = @a::@b
+  escapes = "tab\t quote\" byte\FF", accent = "é", typed = "x" : i32, "odd key" = @"odd name", nested = @a::@b,
+  address = #other.url<file://here>
 } : () -> ()
 "any.containers"() {
   list = [1, 2.0, [], {inner = {}}, i32, (f32) -> f32], empty = array<i64>, shorts = array<i16: -1, 2>,

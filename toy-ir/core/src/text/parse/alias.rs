@@ -66,6 +66,7 @@ impl<'s> Parser<'_, 's> {
         self.aliases.size = Size::default();
         let value = match name.starts_with('!') {
             true => Aliased::Type(self.ty()?),
+            false if let Some(other) = self.alias_use(b'#')? => other,
             false if self.at("loc") => Aliased::Location(self.location_text()?),
             false => Aliased::Attribute(self.attribute()?),
         };
@@ -79,14 +80,19 @@ impl<'s> Parser<'_, 's> {
 
     /// Something with a body that is kept as text goes on being called by its first alias.
     fn keep_alias_of_text(&mut self, name: &str, value: Aliased) {
+        let (ir, spellings) = (&self.ir, &mut self.spellings);
         match value {
-            Aliased::Type(ty) if matches!(self.ir.type_data(ty), TypeData::Opaque(text) if text.contains('<')) =>
+            Aliased::Type(ty)
+                if let TypeData::Opaque(text) = ir.type_data(ty)
+                    && text.contains('<') =>
             {
-                self.spellings.type_aliases.entry(ty).or_insert_with(|| name.into());
+                spellings.type_aliases.entry(ty).or_insert_with(|| name.into());
             }
-            Aliased::Attribute(attribute) if matches!(self.ir.attribute_data(attribute), AttributeData::Opaque(text) if text.contains('<')) =>
+            Aliased::Attribute(attribute)
+                if let AttributeData::Opaque(text) = ir.attribute_data(attribute)
+                    && text.contains('<') =>
             {
-                self.spellings.attribute_aliases.entry(attribute).or_insert_with(|| name.into());
+                spellings.attribute_aliases.entry(attribute).or_insert_with(|| name.into());
             }
             _ => return,
         }

@@ -4,6 +4,7 @@
 use toy_source::Diagnostic;
 use toy_source::wording::{counted, spell_shape};
 
+use super::skip::Slashes;
 use super::{Parsed, Parser};
 use crate::{Attribute, AttributeData, Extent, Shape, Type, TypeData};
 
@@ -41,7 +42,7 @@ impl<'s> Parser<'_, 's> {
         // The type says how to read the elements, but comes after them.
         let start = self.position;
         self.expect(keyword)?;
-        self.balanced()?;
+        self.balanced(Slashes::Comment)?;
         let text = self.text_since(start);
         self.expect(":")?;
         let type_start = self.position;

@@ -139,7 +139,7 @@ impl<'a, 's> Parser<'a, 's> {
             self.recovering(|parser| match parser.peek() {
                 b'#' | b'!' => parser.alias_definition(),
                 b'{' if parser.at("{-#") => {
-                    metadata += &format!("\n{}\n", parser.balanced()?);
+                    metadata += &format!("\n{}\n", parser.balanced(skip::Slashes::Comment)?);
                     Ok(())
                 }
                 _ => parser.operation(body),

@@ -90,9 +90,17 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    /// `(operand types) -> result types`
+    /// `(operand types) -> result types`, or an alias of that.
     pub fn op_type(&mut self, draft: &mut Draft) -> Parsed<()> {
-        self.function_type(&mut draft.operand_types, &mut draft.new.results)
+        if !self.at("!") {
+            return self.function_type(&mut draft.operand_types, &mut draft.new.results);
+        }
+        let not_a_function = self.expected("a function type");
+        let alias = self.ty()?;
+        let (inputs, results) = self.ir.signature(alias).ok_or(not_a_function)?;
+        draft.operand_types.extend_from_slice(inputs);
+        draft.new.results.extend_from_slice(results);
+        Ok(())
     }
 
     /// A dictionary, if one is next.

@@ -3,6 +3,7 @@
 use toy_source::wording::did_you_mean_after;
 use toy_source::{Diagnostic, Span};
 
+use super::skip::Slashes;
 use super::{Parsed, Parser};
 use crate::{Dialect, Parametric, ParametricDef};
 
@@ -14,7 +15,10 @@ impl Parser<'_, '_> {
         let span = self.here();
         let written = self.sigil_name(self.peek(), "a type or an attribute")?;
         let (name, name_end) = (&written[1..], self.previous_end);
+        let may_declare =
+            |dialect| !name.contains('.') || defs(dialect).iter().any(|def| def.name == name);
         match self.dialect(name) {
+            Some(dialect) if dialect.partial && !may_declare(dialect) => {}
             Some(dialect) => match self.declared_parametric(written, span, defs(dialect)) {
                 Err(_) if dialect.partial => self.jump_to(name_end),
                 read => return read.map(Some),
@@ -23,7 +27,7 @@ impl Parser<'_, '_> {
             None => return Err(unknown_dialect(written, span)),
         }
         if self.at("<") {
-            self.balanced()?;
+            self.balanced(Slashes::Text)?;
         }
         Ok(None)
     }
@@ -38,10 +42,6 @@ impl Parser<'_, '_> {
         let (sigil, name) = written.split_at(1);
         match defs.iter().find(|def| def.name == name) {
             Some(def) => Ok(Parametric { def, parameters: (def.parse)(self)? }),
-            // The error would be dropped, and looking for a near name takes time.
-            None if self.dialect(name).is_some_and(|dialect| dialect.partial) => {
-                Err(Diagnostic::error(span, ""))
-            }
             None => Err(Diagnostic::error(span, format!("there is no `{written}`"))
                 .maybe_help(did_you_mean_after(sigil, name, defs.iter().map(|def| def.name)))),
         }

@@ -25,7 +25,8 @@ impl PartialOps {
         }
         for op in self.custom {
             if fails_only_by_types(ir, op) || looks_ahead_in_graph(ir, op) {
-                unregister(ir, op);
+                store_implied_properties(ir, op);
+                forget_definition(ir, op);
             }
         }
     }
@@ -56,20 +57,21 @@ fn register_if_fitting(ir: &mut Ir, op: Op, def: &'static OpDef) {
             implied_text(name).is_none_or(|text| text(ir, op) == ir.spell_attribute(*value))
         });
     if !fits {
-        let name = ir.string_attribute(def.name);
-        ir.unregister(op, name);
+        forget_definition(ir, op);
         ir.set_dictionaries(op, written, attributes);
     }
 }
 
-fn unregister(ir: &mut Ir, op: Op) {
-    let def = ir.def(op);
-    for property in def.properties {
+fn store_implied_properties(ir: &mut Ir, op: Op) {
+    for property in ir.def(op).properties {
         if let Role::Implied(text) = property.role {
             let value = ir.intern_attribute(AttributeData::Opaque(text(ir, op).into()));
             ir.annotate(op, property.name, value);
         }
     }
-    let name = ir.string_attribute(def.name);
+}
+
+fn forget_definition(ir: &mut Ir, op: Op) {
+    let name = ir.string_attribute(ir.def(op).name);
     ir.unregister(op, name);
 }

@@ -7,17 +7,25 @@ use super::cursor::string_length;
 use super::{ParseOptions, Parsed, Parser};
 use crate::Ir;
 
+/// What `//` is, in text that is passed over.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Slashes {
+    Comment,
+    /// As in the body of a dialect's type or attribute, which may hold a URL.
+    Text,
+}
+
 impl<'s> Parser<'_, 's> {
     /// The text from the opening bracket at the cursor to its partner.
-    pub(super) fn balanced(&mut self) -> Parsed<&'s str> {
+    pub(super) fn balanced(&mut self, slashes: Slashes) -> Parsed<&'s str> {
         let bytes = self.rest().as_bytes();
         let mut closers = SmallVec::<[u8; 16]>::new();
         let mut length = 0;
         loop {
             length += match bytes[length..] {
                 [b'"', ..] => quoted_length(&bytes[length..]),
-                [b'-', b'>', ..] | [b'<', b'=', ..] if length > 0 => 2,
-                [b'/', b'/', ..] => line_length(&bytes[length..]),
+                [b'-', b'>', ..] if length > 0 => 2,
+                [b'/', b'/', ..] if slashes == Slashes::Comment => line_length(&bytes[length..]),
                 [opener @ (b'<' | b'(' | b'[' | b'{'), ..] => {
                     closers.push(closer_of(opener));
                     1
