@@ -27,16 +27,14 @@ fn check(seed: u64) {
     assert!(plain == optimized, "-opt changes what is printed, for seed {seed}:\n{listing}");
 }
 
-/// By name, with their ranks. `view` is `a` under another name.
-const BUFFERS: [(&str, usize); 7] =
-    [("a", 2), ("b", 2), ("c", 2), ("row", 1), ("column", 1), ("cell", 0), ("view", 2)];
-
 struct Listing {
     random: Rng,
     /// Of every dimension.
     extent: usize,
     /// How deep loops may nest.
     depth: usize,
+    /// Those that have been filled, with their ranks.
+    buffers: Vec<(String, usize)>,
     text: String,
     values: usize,
 }
@@ -45,85 +43,116 @@ impl Listing {
     fn generate(seed: u64) -> String {
         // The large sizes make nests hot, so that they are vectorized and shared among threads.
         let (extent, depth) = match seed % 10 {
-            0 => (700, 2),
-            1 => (110, 3),
+            0..=2 => (700, 2),
+            3 => (110, 3),
             size => (size as usize * 2, 3),
         };
-        let random = Rng::with_seed(seed);
-        let mut listing = Listing { random, extent, depth, text: String::new(), values: 0 };
-        listing.allocate_and_fill();
-        for _ in 0..listing.random.usize(1..6) {
-            listing.nest(0);
+        let (random, buffers, text) = (Rng::with_seed(seed), Vec::new(), String::new());
+        let mut listing = Listing { random, extent, depth, buffers, text, values: 0 };
+        listing.inputs();
+        for _ in 0..listing.random.usize(2..8) {
+            match listing.random.usize(..8) {
+                0 => listing.second_name(),
+                1..=2 => listing.edited_nest(0),
+                _ => listing.usual_nest(),
+            }
         }
-        let first_printed = listing.random.usize(..3);
-        for (name, rank) in BUFFERS.into_iter().skip(first_printed).step_by(2) {
-            listing.line(format!("toy.print %{name} : {}", listing.ty(rank)));
+        for (name, rank) in [listing.buffer(), listing.buffer()] {
+            listing.line(format!("toy.print {name} : {}", listing.ty(rank)));
         }
         format!("func.func @main() {{\n{}return\n}}\n", listing.text)
     }
 
     /// The logistic map gives each element a number of its own, between 0 and 1.
-    fn allocate_and_fill(&mut self) {
+    fn inputs(&mut self) {
         for (name, value) in [("half", 0.5), ("one", 1.0), ("rate", 3.9)] {
             self.line(format!("%{name} = arith.constant {value:?} : f64"));
         }
         self.line("%state = memref.alloc() : memref<f64>".into());
         self.line("affine.store %half, %state[] : memref<f64>".into());
-        for &(name, rank) in &BUFFERS[..BUFFERS.len() - 1] {
-            let (ty, extent) = (self.ty(rank), self.extent);
-            self.line(format!("%{name} = memref.alloc() : {ty}"));
-            (0..rank).for_each(|i| self.line(format!("affine.for %i{i} = 0 to {extent} {{")));
-            let last = self.value("affine.load %state[] : memref<f64>".into());
-            let rest = self.value(format!("arith.subf %one, {last} : f64"));
-            let product = self.value(format!("arith.mulf {last}, {rest} : f64"));
-            let next = self.value(format!("arith.mulf %rate, {product} : f64"));
-            let counters = (0..rank).map(|i| format!("%i{i}")).join(", ");
-            self.line(format!("affine.store {next}, %state[] : memref<f64>"));
-            self.line(format!("affine.store {next}, %{name}[{counters}] : {ty}"));
-            self.line("}".repeat(rank));
+        for rank in [0, 1, 2, 2] {
+            self.new_buffer(rank, |listing| {
+                let last = listing.value("affine.load %state[] : memref<f64>".into());
+                let rest = listing.value(format!("arith.subf %one, {last} : f64"));
+                let product = listing.value(format!("arith.mulf {last}, {rest} : f64"));
+                let next = listing.value(format!("arith.mulf %rate, {product} : f64"));
+                listing.line(format!("affine.store {next}, %state[] : memref<f64>"));
+                next
+            });
         }
+    }
+
+    /// What the passes are made for, so that they have work to do around the edits.
+    fn usual_nest(&mut self) {
+        self.new_buffer(2, |listing| {
+            let sources = [listing.element(2), listing.element(2)];
+            listing.combine(sources)
+        });
+    }
+
+    fn new_buffer(&mut self, rank: usize, element: impl FnOnce(&mut Listing) -> String) {
+        let (ty, extent) = (self.ty(rank), self.extent);
+        let name = self.value(format!("memref.alloc() : {ty}"));
+        (0..rank).for_each(|i| self.line(format!("affine.for %i{i} = 0 to {extent} {{")));
+        let (element, counters) = (element(self), (0..rank).map(|i| format!("%i{i}")).join(", "));
+        self.line(format!("affine.store {element}, {name}[{counters}] : {ty}"));
+        self.line("}".repeat(rank));
+        self.buffers.push((name, rank));
+    }
+
+    fn second_name(&mut self) {
+        let (matrix, 2) = self.buffer() else { return };
         let (ty, n) = (self.ty(2), self.extent);
-        self.line(format!(
-            "%view = memref.reinterpret_cast %a to offset: [0], sizes: [{n}, {n}], \
+        let view = self.value(format!(
+            "memref.reinterpret_cast {matrix} to offset: [0], sizes: [{n}, {n}], \
              strides: [{n}, 1] : {ty} to {ty}"
         ));
+        self.buffers.push((view, 2));
     }
 
     /// `depth` loops are around it.
-    fn nest(&mut self, depth: usize) {
+    fn edited_nest(&mut self, depth: usize) {
         let start = usize::from(self.rarely());
         let end = self.extent - usize::from(self.rarely());
         self.line(format!("affine.for %i{depth} = {start} to {end} {{"));
         for _ in 0..if self.rarely() { 2 } else { 1 } {
             let goes_deeper = depth + 1 < self.depth && self.random.usize(..4) > depth * 2;
-            if goes_deeper { self.nest(depth + 1) } else { self.assignment(depth + 1) }
+            if goes_deeper { self.edited_nest(depth + 1) } else { self.assignment(depth + 1) }
         }
         self.line("}".into());
     }
 
-    /// The mean of a sum, a difference or a product stays between -1 and 1.
     fn assignment(&mut self, depth: usize) {
         let target = self.element(depth);
-        let [left, right] = [(); 2].map(|()| {
-            let source = if self.rarely() { target.clone() } else { self.element(depth) };
-            self.value(format!("affine.load {source}"))
-        });
+        let first = if self.random.bool() { target.clone() } else { self.element(depth) };
+        let sources = [first, self.element(depth)];
+        let number = self.combine(sources);
+        self.line(format!("affine.store {number}, {target}"));
+    }
+
+    /// Half of a sum, a difference or a product stays between -1 and 1.
+    fn combine(&mut self, sources: [String; 2]) -> String {
+        let [left, right] = sources.map(|source| self.value(format!("affine.load {source}")));
         let operator = self.random.choice(["addf", "subf", "mulf"]).unwrap();
         let combined = self.value(format!("arith.{operator} {left}, {right} : f64"));
-        let mean = self.value(format!("arith.mulf {combined}, %half : f64"));
-        self.line(format!("affine.store {mean}, {target}"));
+        self.value(format!("arith.mulf {combined}, %half : f64"))
     }
 
     /// Most subscripts follow the loops in order.
     fn element(&mut self, depth: usize) -> String {
-        let among = if self.random.bool() { 3 } else { BUFFERS.len() };
-        let (name, rank) = BUFFERS[self.random.usize(..among)];
-        let mut subscripts = (0..rank).map(|dimension| match self.random.usize(..10) {
+        let (name, rank) = self.buffer();
+        let mut subscripts = (0..rank).map(|dimension| match self.random.usize(..16) {
             0 => self.random.usize(..self.extent).to_string(),
             1..=3 => format!("%i{}", self.random.usize(..depth)),
             _ => format!("%i{}", dimension.min(depth - 1)),
         });
-        format!("%{name}[{}] : {}", subscripts.join(", "), self.ty(rank))
+        format!("{name}[{}] : {}", subscripts.join(", "), self.ty(rank))
+    }
+
+    /// Most often a recent one.
+    fn buffer(&mut self) -> (String, usize) {
+        let among = if self.rarely() { self.buffers.len() } else { 2 };
+        self.buffers[self.buffers.len() - 1 - self.random.usize(..among)].clone()
     }
 
     fn ty(&self, rank: usize) -> String {
