@@ -11,14 +11,16 @@ use std::path::PathBuf;
 use ir_core::builtin::Module;
 use ir_core::function::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES, insert_function};
 use ir_core::passes::Pass;
-use ir_core::{Attribute, Builder, Ir, NewOp, Op, Place, Value, ValueMap, Verdict};
+use ir_core::{
+    Attribute, Block, Builder, Ir, Location, NewOp, Op, Place, Type, Value, ValueMap, Verdict,
+};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use toy_ir::dialect as toy;
 use toy_source::wording::spell_shape;
 use toy_source::{Diagnostic, Problems};
 
-use self::operators::{Operators, shape_of};
+use self::operators::{Operators, shape_of, tensor_of};
 use crate::cannot_lower;
 use crate::dialects::func;
 
@@ -59,18 +61,13 @@ fn check_already_exported(ir: &Ir, op: Op) -> Verdict {
 
 fn export(ir: &mut Ir, main: Op) -> Verdict {
     let inputs = inputs(ir, main);
-    let mut operators = Operators(Builder::before(ir, main));
-    let parameters = inputs.iter().map(|&load| {
-        let shape = shape_of(&operators, operators.result(load));
-        (operators.tensor_of_f32(&shape), operators.location(load))
-    });
-    let parameters = parameters.collect_vec();
-    let body = operators.new_block(parameters);
-    operators.place = Place::End(body);
-
-    let files = inputs.iter().map(|&load| file(&operators, load)).zip(operators.arguments(body));
-    let files = files.collect();
-    let mut exporter = Exporter { operators, files, tensors: ValueMap::default(), outputs: vec![] };
+    let body = block_taking(ir, &inputs);
+    let mut exporter = Exporter {
+        files: inputs.iter().map(|&load| file(ir, load)).zip(ir.arguments(body)).collect(),
+        operators: Operators(Builder::new(ir, Place::End(body), Location::UNKNOWN)),
+        tensors: ValueMap::default(),
+        outputs: Vec::new(),
+    };
     for op in exporter.operators.body_ops(main).collect_vec() {
         exporter.export(op)?;
     }
@@ -90,6 +87,15 @@ fn export(ir: &mut Ir, main: Op) -> Verdict {
 fn inputs(ir: &Ir, main: Op) -> Vec<Op> {
     let accesses = ir.body_ops(main).filter(|&op| ir.is(op, &toy::LOAD) || ir.is(op, &toy::SAVE));
     accesses.unique_by(|&op| file(ir, op)).filter(|&op| ir.is(op, &toy::LOAD)).collect()
+}
+
+fn block_taking(ir: &mut Ir, loads: &[Op]) -> Block {
+    let argument = |&load: &Op| {
+        let shape = shape_of(ir, ir.result(load));
+        (tensor_of(ir, Type::F32, &shape), ir.location(load))
+    };
+    let arguments = loads.iter().map(argument).collect_vec();
+    ir.new_block(arguments)
 }
 
 fn file(ir: &Ir, access: Op) -> PathBuf {

@@ -30,6 +30,10 @@ pub fn shape_of(ir: &Ir, tensor: Value) -> Shape {
     ir.shape(ir.type_of(tensor)).unwrap_or_default().into()
 }
 
+pub fn tensor_of(ir: &mut Ir, element: Type, shape: &[u64]) -> Type {
+    ir.intern_type(TypeData::Tensor { shape: Some(shape.into()), element })
+}
+
 impl Operators<'_> {
     /// What `op` gives for `inputs`. `None` if TOSA has no way to compute it.
     pub fn equivalent(&mut self, op: Op, inputs: &[Value]) -> Option<Value> {
@@ -58,10 +62,6 @@ impl Operators<'_> {
                 self.elementwise(counterpart, inputs, shape)
             }
         })
-    }
-
-    pub fn tensor_of_f32(&mut self, shape: &[u64]) -> Type {
-        self.tensor_of(Type::F32, shape)
     }
 
     fn unary(&mut self, def: &'static OpDef, input: Value) -> Value {
@@ -132,7 +132,7 @@ impl Operators<'_> {
             return input;
         }
         let extents = shape.iter().map(|&extent| extent as i64).collect_vec();
-        let list = self.tensor_of(Type::INDEX, &[shape.len() as u64]);
+        let list = tensor_of(self, Type::INDEX, &[shape.len() as u64]);
         let values = self.dense_integer_attribute(list, &extents);
         let ty = tosa::types::shape_type(self, shape.len());
         let extents = self.literal(&tosa_ops::CONST_SHAPE, values, ty);
@@ -146,13 +146,13 @@ impl Operators<'_> {
 
     /// Only products of integers are shifted.
     fn no_shift(&mut self) -> Value {
-        let ty = self.tensor_of(Type::I8, &[1]);
+        let ty = tensor_of(self, Type::I8, &[1]);
         let values = self.dense_integer_attribute(ty, &[0]);
         self.literal(&tosa_ops::CONST, values, ty)
     }
 
     fn constant(&mut self, shape: &[u64], numbers: &[f32]) -> Value {
-        let ty = self.tensor_of_f32(shape);
+        let ty = tensor_of(self, Type::F32, shape);
         let values = self.dense_f32_attribute(ty, numbers);
         self.literal(&tosa_ops::CONST, values, ty)
     }
@@ -162,12 +162,8 @@ impl Operators<'_> {
     }
 
     fn operator(&mut self, new: NewOp, shape: &[u64]) -> Value {
-        let ty = self.tensor_of_f32(shape);
+        let ty = tensor_of(self, Type::F32, shape);
         self.value(new.result(ty))
-    }
-
-    fn tensor_of(&mut self, element: Type, shape: &[u64]) -> Type {
-        self.intern_type(TypeData::Tensor { shape: Some(shape.into()), element })
     }
 }
 
