@@ -1,4 +1,4 @@
-//! The attributes, each declared as a [`Form`].
+//! The attributes, each declared as a [`Form`](ir_core::Form).
 
 use ir_core::Field::{self, Enum, EnumList, Integer};
 use ir_core::Form::{OrderedRecord, Record, Single};
