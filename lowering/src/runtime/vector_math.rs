@@ -17,6 +17,30 @@ const ROUNDER: f64 = (3u64 << 51) as f64;
 const LN_2_HIGH: f64 = 2977044471.0 / (1u64 << 32) as f64;
 const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
 
+/// Chebyshev fits, each from its constant term on. Of (e^r - 1 - r) / r², for |r| up to ln 2 / 2:
+const EXP_SERIES: [f64; 10] = [
+    0.5000000000000001,
+    0.16666666666666669,
+    0.04166666666662413,
+    0.008333333333330062,
+    0.0013888888917213717,
+    0.00019841269863053618,
+    2.4801521295954376e-5,
+    2.7557268459997064e-6,
+    2.7620088445409746e-7,
+    2.510038549551032e-8,
+];
+/// Of 2/3 + 2z/5 + 2z²/7 + ..., for z up to 0.0295:
+const LOG_SERIES: [f64; 7] = [
+    0.666666666666667,
+    0.3999999999989938,
+    0.28571428626031065,
+    0.2222221112572281,
+    0.18182889786191042,
+    0.15331699633543858,
+    0.14616721179861816,
+];
+
 /// e^x = 2^n e^r
 pub fn exp(e: &mut Emitter, x: Var) -> Expr {
     // Beyond these the result is 0 or infinite. A NaN gets through.
@@ -25,7 +49,8 @@ pub fn exp(e: &mut Emitter, x: Var) -> Expr {
     let (n, exp_r_minus_1) = reduce(e, x);
     // 2^n may be out of range when the result is not, so it comes as two factors.
     let half_n = e.eval(x.mul_add(LOG2_E / 2.0, ROUNDER).bits_as(Type::I64));
-    (exp_r_minus_1 + 1.0) * power_of_two(half_n.into()) * power_of_two(n - half_n)
+    let scale = e.eval(power_of_two(half_n.into()));
+    scale.mul_add(exp_r_minus_1, scale) * power_of_two(n - half_n)
 }
 
 /// tanh |x| = t / (t + 2), where t = e^2|x| - 1
@@ -54,7 +79,7 @@ pub fn log(e: &mut Emitter, x: Var) -> Expr {
     // ln(1 + f) = 2s + 2s³/3 + 2s⁵/5 + ..., and 2s = f - sf, whose larger part is exact.
     let s = e.eval(f / (f + 2.0));
     let z = e.eval(s * s);
-    let series = polynomial(e, z, (1..=10).map(|term| 2.0 / f64::from(2 * term + 1)));
+    let series = polynomial(e, z, &LOG_SERIES);
     let small_parts = s.mul_add(z * series - f, k * LN_2_LOW);
     let ordinary = k.mul_add(LN_2_HIGH, f + small_parts);
     let of_zero_or_less = select(x.equals(0.0), f64::NEG_INFINITY, f64::NAN);
@@ -66,8 +91,7 @@ fn reduce(e: &mut Emitter, x: Var) -> (Var, Var) {
     let rounded = e.eval(x.mul_add(LOG2_E, ROUNDER));
     let n = e.eval(rounded - ROUNDER);
     let r = e.eval(n.mul_add(-LN_2_LOW, n.mul_add(-LN_2_HIGH, x)));
-    let factorial = |n| (1..=n).map(f64::from).product::<f64>();
-    let series = polynomial(e, r, (2..=13).map(|term| 1.0 / factorial(term)));
+    let series = polynomial(e, r, &EXP_SERIES);
     (e.eval(rounded.bits_as(Type::I64)), e.eval((r * r).mul_add(series, r)))
 }
 
@@ -76,10 +100,9 @@ fn power_of_two(n: Expr) -> Expr {
     ((n << FRACTION_BITS) + 1f64.to_bits()).bits_as(Type::F64)
 }
 
-/// The coefficients start with the constant one. The odd and the even terms are summed apart, so
-/// that the processor can work on both at once.
-fn polynomial(e: &mut Emitter, x: Var, coefficients: impl Iterator<Item = f64>) -> Expr {
-    let (square, coefficients) = (e.eval(x * x), Vec::from_iter(coefficients));
+/// The odd and the even terms are summed apart, so that the processor can work on both at once.
+fn polynomial(e: &mut Emitter, x: Var, coefficients: &[f64]) -> Expr {
+    let square = e.eval(x * x);
     let [even, odd] = [0, 1].map(|first| {
         let terms = coefficients[first..].iter().step_by(2).rev().map(|&each| Expr::from(each));
         terms.reduce(|sum, coefficient| square.mul_add(sum, coefficient)).expect("there are terms")

@@ -17,7 +17,7 @@ pub static PACK_PRODUCTS: Pass = Pass::new(
 /// A thinner product uses each number too few times to repay copying it, and plain loops on vectors
 /// do better. But those need rows that fill a vector.
 const LEAST_DEPTH: u64 = 8;
-const LEAST_ROWS: u64 = 8;
+const LEAST_ROWS: u64 = 3;
 const LEAST_COLUMNS_FOR_PLAIN_LOOPS: u64 = 16;
 
 /// `c[i, j] += a[i, k] * b[k, j]` in loops `i, k, j`, where `a` and `b` may have any strides.

@@ -23,8 +23,11 @@ const LEAST_WORK_IN_A_TASK: u64 = 1 << 18;
 const ENOUGH_TASKS: u64 = 8;
 const MOST_TASKS: u64 = 256;
 
+/// A task runs this many iterations in a row, or else it would hop through memory.
+const LEAST_STRETCH: u64 = 1024;
+
 /// The nest has this many iterations for each partial sum that is added up afterwards.
-const TRIPS_FOR_A_PARTIAL_SUM: u64 = 128;
+const TRIPS_FOR_A_PARTIAL_SUM: u64 = 64;
 
 fn parallelize(ir: &mut Ir, nest: Nest) {
     let work = nest.work();
@@ -39,7 +42,9 @@ fn parallelize(ir: &mut Ir, nest: Nest) {
         let affordable = nest.trips().checked_div(partial_sums * TRIPS_FOR_A_PARTIAL_SUM);
         let tasks = most_tasks.min(affordable.unwrap_or(u64::MAX)).max(1);
         let granule = TILE.of(ir, each).or(LANES.of(ir, each)).unwrap_or(1);
-        (each, each.trips.div_ceil(tasks).next_multiple_of(granule))
+        let inside =
+            nest.loops[level + 1..].iter().map(|inner| inner.trips).fold(1, u64::saturating_mul);
+        (each, each.trips.div_ceil(tasks).max(LEAST_STRETCH / inside).next_multiple_of(granule))
     });
     // Of equally good loops, the outermost.
     let best =

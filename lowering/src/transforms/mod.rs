@@ -32,8 +32,8 @@ use self::buffers::Buffers;
 use crate::dialects::func;
 use crate::nest::Nest;
 
-/// Bounds the time to compile a kernel. It is in additions, as [`Nest::cost`] is.
-const MOST_COST_OF_A_NEST: u64 = 256;
+/// In additions, as [`Nest::cost`] is. A longer body takes longer to compile and runs no faster.
+const MOST_COST_OF_A_NEST: u64 = 80;
 
 /// The buffers of a shorter nest stay in the first cache.
 const LEAST_LARGE_NEST: u64 = 4096;

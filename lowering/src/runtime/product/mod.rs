@@ -7,8 +7,8 @@
 mod pack;
 mod tile;
 
-use self::pack::pack;
-use self::tile::Tile;
+use self::pack::{PACK_LEFT, PACK_RIGHT};
+use self::tile::{MULTIPLY_BLOCK, Tile};
 use super::memory;
 use super::threads::{THREAD_COUNT, in_parallel};
 use crate::dialects::func::Temperature;
@@ -31,9 +31,12 @@ pub struct Factor<T> {
 /// `c` is contiguous.
 pub fn multiply(e: &mut Emitter, [a, b]: [Factor<u64>; 2], depth: u64, c: Var) {
     let tasks = (a.extent * b.extent).saturating_mul(depth).div_ceil(LEAST_TERMS_IN_A_TASK);
-    let spread =
-        |factor: Factor<u64>| args![factor.data, factor.extent, factor.stride, factor.depth_stride];
-    e.run(&MULTIPLY, [args![tasks], spread(a), spread(b), args![depth, c]].concat());
+    e.symbols.heat(&MULTIPLY_BLOCK);
+    e.symbols.heat(&PACK_RIGHT);
+    if a.stride == 1 {
+        e.symbols.heat(&PACK_LEFT);
+    }
+    e.run(&MULTIPLY, [args![tasks], a.parts(), b.parts(), args![depth, c]].concat());
 }
 
 static MULTIPLY: Routine = {
@@ -45,6 +48,13 @@ static MULTIPLY: Routine = {
         body: Some(share_out),
     }
 };
+
+impl<T: Into<Expr>> Factor<T> {
+    /// As the arguments of a routine.
+    fn parts(self) -> Vec<Expr> {
+        vec![self.data.into(), self.extent.into(), self.stride.into(), self.depth_stride.into()]
+    }
+}
 
 impl Factor<Var> {
     fn from_parts(parts: &[Var]) -> Self {
@@ -95,7 +105,7 @@ fn share_out(e: &mut Emitter, parameters: &[Var]) {
     let tasks = e.eval((side - 1) / band + 1);
 
     let captured = [&[is_wide, band], product].concat();
-    in_parallel(e, Temperature::Hot, tasks, &captured, |e, task, captured| {
+    in_parallel(e, Temperature::Cold, tasks, &captured, |e, task, captured| {
         let &[is_wide, band, ref factors @ .., depth, c] = captured else { unreachable!() };
         let (a, b) = (Factor::from_parts(factors), Factor::from_parts(&factors[4..]));
         let start = e.eval(task * band);
@@ -117,23 +127,22 @@ fn multiply_blocks(e: &mut Emitter, tile: Tile, [a, b]: [Factor<Var>; 2], depth:
         e.for_each(zero..depth, block_depth, |e, level| {
             let depth = e.eval((depth - level).min(block_depth));
             let a = a.part(e, row, BLOCK_ROWS).below(e, level);
-            e.when(is_transposed, |e| pack(e, a, depth, [tile.rows; 2], room_for_a));
+            e.when(is_transposed, |e| {
+                e.run(&PACK_LEFT, [a.parts(), args![depth, room_for_a]].concat())
+            });
             // A packed panel is a small transposed matrix.
-            let data = e.eval(select(is_transposed, room_for_a, a.data));
+            let panels = Factor {
+                data: e.eval(select(is_transposed, room_for_a, a.data)),
+                depth_stride: e.eval(select(is_transposed, tile.rows, a.depth_stride)),
+                ..a
+            };
             let panel_stride = e.eval(select(is_transposed, depth, a.stride));
-            let depth_stride = e.eval(select(is_transposed, tile.rows, a.depth_stride));
             e.for_each(zero..b.extent, block_columns, |e, column| {
                 let b = b.part(e, column, block_columns).below(e, level);
-                pack(e, b, depth, [tile.columns(), tile.lanes], room);
+                e.run(&PACK_RIGHT, [b.parts(), args![depth, room]].concat());
                 let c = c.from(e, row, column);
-                e.for_each(zero..a.extent, tile.rows, |e, row| {
-                    let (data, extent) =
-                        (data.at(row * panel_stride), (a.extent - row).min(tile.rows));
-                    let panel =
-                        Factor { data: e.eval(data), extent: e.eval(extent), depth_stride, ..a };
-                    let c = c.from(e, row, 0);
-                    tile.sweep(e, panel, room, [depth, b.extent], c);
-                });
+                let rest = args![panel_stride, room, depth, b.extent, c.data, c.stride];
+                e.run(&MULTIPLY_BLOCK, [panels.parts(), rest].concat());
             });
         });
     });

@@ -2,11 +2,31 @@
 
 use ir_core::Type;
 
-use super::Factor;
-use crate::emit::{Emitter, Var, load, select};
+use super::{Factor, Tile};
+use crate::emit::C::{Long, Pointer};
+use crate::emit::{Emitter, Routine, Var, load, select};
+
+/// Takes the parts of a factor, its depth, and the room for the panels.
+pub static PACK_LEFT: Routine = Routine {
+    name: "toy_pack_left",
+    inputs: &[Pointer, Long, Long, Long, Long, Pointer],
+    result: None,
+    body: Some(|e, parameters| pack(e, parameters, [Tile::of(e.symbols.processor).rows; 2])),
+};
+
+pub static PACK_RIGHT: Routine = Routine {
+    name: "toy_pack_right",
+    body: Some(|e, parameters| {
+        let tile = Tile::of(e.symbols.processor);
+        pack(e, parameters, [tile.columns(), tile.lanes]);
+    }),
+    ..PACK_LEFT
+};
 
 /// `width` is that of a panel, and a multiple of `run`.
-pub fn pack(e: &mut Emitter, factor: Factor<Var>, depth: Var, [width, run]: [u64; 2], room: Var) {
+fn pack(e: &mut Emitter, parameters: &[Var], [width, run]: [u64; 2]) {
+    let &[ref factor @ .., depth, room] = parameters else { unreachable!() };
+    let factor = Factor::from_parts(factor);
     let (panel_row, zero) = (e.builder.vector_type(width, Type::F64), e.eval(0));
     let contiguous = e.eval(select(factor.stride.equals(1), factor.extent / width * width, 0));
     e.when(contiguous.above(0), |e| {
@@ -30,4 +50,5 @@ pub fn pack(e: &mut Emitter, factor: Factor<Var>, depth: Var, [width, run]: [u64
             });
         });
     });
+    e.finish(&[]);
 }

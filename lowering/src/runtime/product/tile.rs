@@ -4,8 +4,18 @@ use ir_core::Type;
 use ir_core::builtin::Processor;
 
 use super::{Factor, Matrix};
-use crate::emit::{Emitter, Expr, Var, load};
+use crate::emit::C::{Long, Pointer};
+use crate::emit::{Emitter, Expr, Routine, Var, load};
 use crate::runtime::memory::CACHE_LINE;
+
+/// Adds the product of a block of A and a packed block of B to C. Takes the parts of A, how far apart
+/// its panels are for each row, B, the depth, the columns, and C with its stride.
+pub static MULTIPLY_BLOCK: Routine = Routine {
+    name: "toy_multiply_block",
+    inputs: &[Pointer, Long, Long, Long, Long, Pointer, Long, Long, Pointer, Long],
+    result: None,
+    body: Some(multiply_block),
+};
 
 #[derive(Clone, Copy)]
 pub struct Tile {
@@ -16,6 +26,27 @@ pub struct Tile {
     /// The depth and the columns of a block of B, which stays in the second cache while a panel of
     /// A stays in the first.
     pub block: [u64; 2],
+}
+
+fn multiply_block(e: &mut Emitter, parameters: &[Var]) {
+    let &[ref a @ .., panel_stride, b, depth, columns, data, stride] = parameters else {
+        unreachable!()
+    };
+    let (a, c) = (Factor::from_parts(a), Matrix { data, stride });
+    let (tile, zero) = (Tile::of(e.symbols.processor), e.eval(0));
+    e.for_each(zero..a.extent, tile.rows, |e, row| {
+        let rows = e.eval((a.extent - row).min(tile.rows));
+        let panel = Factor { data: e.eval(a.data.at(row * panel_stride)), extent: rows, ..a };
+        let lines = panel.lines(e, zero, tile.rows);
+        e.for_each(zero..columns, tile.columns(), |e, column| {
+            let (b, c) = (e.eval(b.at(column * depth)), c.from(e, row, column));
+            tile.prefetch(e, c);
+            let sums = tile.multiply(e, &lines, a.depth_stride, b, depth);
+            let columns = e.eval((columns - column).min(tile.columns()));
+            tile.add(e, &sums, [rows, columns], c);
+        });
+    });
+    e.finish(&[]);
 }
 
 impl Tile {
@@ -30,26 +61,6 @@ impl Tile {
 
     pub fn columns(self) -> u64 {
         self.vectors * self.lanes
-    }
-
-    /// Adds to `c` the product of one panel of A with all those of a packed block of B.
-    pub fn sweep(
-        self,
-        e: &mut Emitter,
-        a: Factor<Var>,
-        b: Var,
-        [depth, columns]: [Var; 2],
-        c: Matrix,
-    ) {
-        let zero = e.eval(0);
-        let lines = a.lines(e, zero, self.rows);
-        e.for_each(zero..columns, self.columns(), |e, column| {
-            let (b, c) = (e.eval(b.at(column * depth)), c.from(e, 0, column));
-            self.prefetch(e, c);
-            let sums = self.multiply(e, &lines, a.depth_stride, b, depth);
-            let columns = e.eval((columns - column).min(self.columns()));
-            self.add(e, &sums, [a.extent, columns], c);
-        });
     }
 
     fn multiply(self, e: &mut Emitter, a: &[Var], stride: Var, b: Var, depth: Var) -> Vec<Var> {

@@ -18,15 +18,17 @@ pub fn emit(e: &mut Emitter, values: &mut ValueMap, nest: &Nest, lanes: u64, ran
     let mut run = |e: &mut Emitter, lanes, range| {
         VectorLoop { nest, values, lanes, vectors: FxHashMap::default() }.emit(e, range);
     };
+    // One at a time takes less code, so less time to compile.
+    let last_lanes = if rest * 100 <= trips { 1 } else { rest };
     if rest == 0 {
         run(e, lanes, range);
     } else if range.end.as_integer().is_some() {
         run(e, lanes, range.start..whole.into());
-        run(e, rest, whole.into()..trips.into());
+        run(e, last_lanes, whole.into()..trips.into());
     } else {
         let Range { start, end } = range;
         e.when(start.clone().below(whole), |e| run(e, lanes, start..end.clone().min(whole)));
-        e.when(end.equals(trips), |e| run(e, rest, whole.into()..trips.into()));
+        e.when(end.equals(trips), |e| run(e, last_lanes, whole.into()..trips.into()));
     }
 }
 
