@@ -6,6 +6,7 @@ mod invariants;
 mod limits;
 mod listings;
 mod messages;
+mod numpy;
 mod oracle;
 mod programs;
 mod saved_files;
@@ -25,6 +26,7 @@ fn main() {
         saved_files::tests,
         limits::tests,
         oracle::tests,
+        numpy::tests,
         edited_loops::tests,
         tosa_export::tests,
         tosa_validation::tests,
@@ -43,14 +45,25 @@ fn test(name: impl Into<String>, check: impl FnOnce() + Send + 'static) -> Trial
 
 /// A test for each source file in `folder`, which is relative to the project.
 fn test_each_file(folder: &str, check: fn(&Path)) -> Vec<Trial> {
-    let project = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    test_files(folder, |name| name.ends_with(".toy") || name.ends_with(".mlir"), check)
+}
+
+fn test_files(folder: &str, is_wanted: fn(&str) -> bool, check: fn(&Path)) -> Vec<Trial> {
     let mut files: Vec<PathBuf> =
-        project.join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    files.retain(|file| file.extension().is_some_and(|ending| ending == "toy" || ending == "mlir"));
+        project().join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.retain(|file| is_wanted(name_of(file)));
     files.sort();
     assert!(!files.is_empty(), "{folder} has no tests");
-    let name = |file: &Path| file.strip_prefix(project).unwrap().display().to_string();
+    let name = |file: &Path| file.strip_prefix(project()).unwrap().display().to_string();
     files.into_iter().map(|file| test(name(&file), move || check(&file))).collect()
+}
+
+fn project() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+fn name_of(file: &Path) -> &str {
+    file.file_name().unwrap().to_str().unwrap()
 }
 
 fn read(file: &Path) -> String {

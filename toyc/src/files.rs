@@ -34,7 +34,7 @@ pub fn read_source(path: &Path) -> io::Result<Source> {
     if bytes.len() > limits::SOURCE_BYTES {
         return Err(too_large());
     }
-    Ok(Source::decode(&path.to_string_lossy(), &bytes))
+    Ok(Source::decode(&path.to_string_lossy(), bytes))
 }
 
 /// Where the result goes.

@@ -1,6 +1,7 @@
 //! Functions, which are generic over shapes until they are inlined.
 
 use ir_core::function::{self, Convention, Signature};
+use ir_core::text::Piece::{Attributes, TypedOperands};
 use ir_core::{Ir, Op, OpDef, SymbolUse, Traits, Verdict};
 
 use super::{CAST, TENSOR_OR_STRUCT, are_compatible, shapes};
@@ -46,7 +47,7 @@ pub static RETURN: OpDef = OpDef {
     summary: "ends a function, with or without a value",
     traits: Traits::TERMINATOR,
     more_operands: Some(TENSOR_OR_STRUCT),
-    syntax: Some(function::RETURN_SYNTAX),
+    syntax: Some(&[TypedOperands, Attributes]),
     verify: Some(|ir, op| CONVENTION.verify_return(ir, op)),
     ..OpDef::named("toy.return")
 };

@@ -25,7 +25,7 @@ pub const CALL_SYNTAX: Syntax = &[
 ];
 
 /// `%0 : T`, or nothing.
-pub const RETURN_SYNTAX: Syntax = &[Piece::TypedOperands, Piece::Attributes];
+pub const RETURN_SYNTAX: Syntax = &[Piece::Attributes, Piece::TypedOperands];
 
 fn parse_function(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
     if let Some(visibility) = parser.eat_any_keyword(&["public", "private", "nested"]) {
