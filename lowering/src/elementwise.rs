@@ -25,6 +25,7 @@ pub enum Code {
     Function(&'static str, fn(&mut Emitter, Var) -> Expr),
 }
 
+// ANCHOR: rules
 static RULES: &[Rule] = &[
     rule(&toy::ADD, &arith::ADDF, Instruction(&llvm::FADD), 1),
     rule(&toy::SUB, &arith::SUBF, Instruction(&llvm::FSUB), 1),
@@ -38,6 +39,7 @@ static RULES: &[Rule] = &[
     rule(&toy::LOG, &math::LOG, Function("log", vector_math::log), 32),
     rule(&toy::TANH, &math::TANH, Function("tanh", vector_math::tanh), 32),
 ];
+// ANCHOR_END: rules
 
 pub fn for_tensors(def: &OpDef) -> Option<&'static Rule> {
     RULES.iter().find(|rule| rule.tensor == def)

@@ -1,5 +1,6 @@
 //! Runs every test of the project. `tests/README.md` says how to add one.
 
+mod docs;
 mod edited_loops;
 mod generator;
 mod invariants;
@@ -9,6 +10,7 @@ mod messages;
 mod numpy;
 mod oracle;
 mod programs;
+mod reference;
 mod saved_files;
 mod shell;
 mod tosa_export;
@@ -23,6 +25,8 @@ fn main() {
         listings::tests,
         programs::tests,
         messages::tests,
+        docs::tests,
+        reference::tests,
         saved_files::tests,
         limits::tests,
         oracle::tests,

@@ -152,6 +152,7 @@ fn checked_shape(tokens: &Tokens, numbers: &[usize], span: Span) -> Result<Vec<u
     Ok(shape)
 }
 
+// ANCHOR: expression
 fn expression<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Expr<'s>> {
     recursive(|expr| {
         let access = atom(tokens, expr)
@@ -177,6 +178,7 @@ fn expression<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Expr<'s>> {
         chain(tokens, chain(tokens, signed, multiplicative), additive)
     })
 }
+// ANCHOR_END: expression
 
 fn atom<'t, 's>(tokens: &'t Tokens<'s>, expr: impl Rule<'t, Expr<'s>>) -> impl Rule<'t, Expr<'s>> {
     let list = expr.clone().separated_by(just(Token::Comma));

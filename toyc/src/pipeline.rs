@@ -69,40 +69,32 @@ impl Stage {
 
 pub fn passes(stage: Stage, optimize: bool, chapter: u8) -> Vec<&'static Pass> {
     let lowers = stage > Stage::Mlir;
+    let to_loops = stage >= Stage::MlirAffine;
+    let to_llvm = stage >= Stage::MlirLlvm;
     let mut passes = Vec::new();
-    if lowers {
-        passes.extend([&CHECK_MAIN, &CHECK_BUFFERS]);
-    }
-    if optimize || lowers {
-        passes.extend_from_slice(match chapter {
-            ..=2 => &[],
-            3 => const { &[&CANONICALIZE] },
-            4..=6 => const { &[&CHECK_SHAPES, &INLINE, &INFER_SHAPES, &CANONICALIZE, &CSE] },
-            _ => const { &[&CHECK_SHAPES, &INLINE, &CANONICALIZE, &INFER_SHAPES, &CANONICALIZE, &CSE] },
-        });
-    }
-    if stage == Stage::Tosa {
-        passes.extend([&TOY_TO_TOSA, &CSE, &tosa::VALIDATE]);
-        return passes;
-    }
-    if lowers {
-        passes.push(&TOY_TO_AFFINE);
-    }
-    if optimize && lowers {
-        passes.extend([&FUSE_LOOPS, &REPLACE_SCALARS, &RECOMPUTE]);
-    }
-    if stage >= Stage::MlirLlvm {
-        if optimize {
-            passes.extend([&FUSE_ROWS, &UPDATE_IN_PLACE]);
-        }
-        passes.push(&OUTLINE_KERNELS);
-        if optimize {
-            passes.extend([&PACK_PRODUCTS, &INTERCHANGE_LOOPS, &COALESCE_LOOPS]);
-            passes.extend([&TILE_LOOPS, &VECTORIZE_LOOPS, &PARALLELIZE_LOOPS]);
-        }
-        passes.extend([&PLAN_BUFFERS, &SPLIT_FUNCTIONS, &TO_LLVM]);
-    }
+    let mut add = |applies, more: &[&'static Pass]| passes.extend(more.iter().filter(|_| applies));
+    // ANCHOR: passes
+    add(lowers, &[&CHECK_MAIN, &CHECK_BUFFERS]);
+    add(lowers || optimize, on_tensors(chapter));
+    add(stage == Stage::Tosa, &[&TOY_TO_TOSA, &CSE, &tosa::VALIDATE]);
+    add(to_loops, &[&TOY_TO_AFFINE]);
+    add(to_loops && optimize, &[&FUSE_LOOPS, &REPLACE_SCALARS, &RECOMPUTE]);
+    add(to_llvm && optimize, &[&FUSE_ROWS, &UPDATE_IN_PLACE]);
+    add(to_llvm, &[&OUTLINE_KERNELS]);
+    add(to_llvm && optimize, &[&PACK_PRODUCTS, &INTERCHANGE_LOOPS, &COALESCE_LOOPS]);
+    add(to_llvm && optimize, &[&TILE_LOOPS, &VECTORIZE_LOOPS, &PARALLELIZE_LOOPS]);
+    add(to_llvm, &[&PLAN_BUFFERS, &SPLIT_FUNCTIONS, &TO_LLVM]);
+    // ANCHOR_END: passes
     passes
+}
+
+fn on_tensors(chapter: u8) -> &'static [&'static Pass] {
+    match chapter {
+        ..=2 => &[],
+        3 => const { &[&CANONICALIZE] },
+        4..=6 => const { &[&CHECK_SHAPES, &INLINE, &INFER_SHAPES, &CANONICALIZE, &CSE] },
+        _ => const { &[&CHECK_SHAPES, &INLINE, &CANONICALIZE, &INFER_SHAPES, &CANONICALIZE, &CSE] },
+    }
 }
 
 /// Whether `check-shapes` runs before anything changes the IR.

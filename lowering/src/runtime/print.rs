@@ -25,6 +25,7 @@ pub fn check_output(e: &mut Emitter) {
     fail_if(e, failed.differs(0), "cannot write the program's output: %m", args![]);
 }
 
+// ANCHOR: print
 /// Prints the part at `index` among those of this shape.
 fn print_from(e: &mut Emitter, buffer: Var, index: Expr, shape: &[u64], is_long: bool) {
     let Some((&extent, inner)) = shape.split_first() else {
@@ -38,6 +39,7 @@ fn print_from(e: &mut Emitter, buffer: Var, index: Expr, shape: &[u64], is_long:
         }
     });
 }
+// ANCHOR_END: print
 
 /// `printf` shows the sign of a NaN, which depends on the processor and on what LLVM folds.
 fn with_printf(e: &mut Emitter, number: Var) {

@@ -16,6 +16,7 @@ pub static TILE_LOOPS: Pass = Pass::new(
 
 const SIDE: u64 = 64;
 
+// ANCHOR: tile
 fn tile(ir: &mut Ir, nest: Nest) {
     let innermost = nest.innermost();
     for across in nest.accesses.iter().filter(|access| access.strides[innermost] > 1) {
@@ -25,3 +26,4 @@ fn tile(ir: &mut Ir, nest: Nest) {
         }
     }
 }
+// ANCHOR_END: tile

@@ -8,6 +8,7 @@ use crate::dialects::affine::{Element, loop_nest};
 use crate::dialects::{arith, memref};
 use crate::elementwise;
 
+// ANCHOR: formula
 /// How an element of the result follows from the inputs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Formula {
@@ -24,6 +25,7 @@ pub enum Formula {
     /// A row of one input times a column of the other.
     Product,
 }
+// ANCHOR_END: formula
 
 impl Formula {
     pub fn of(ir: &Ir, op: Op) -> Option<Formula> {

@@ -91,6 +91,7 @@ impl Sweep {
         }
     }
 
+    // ANCHOR: can-fuse
     fn can_fuse(&self, position: usize, consumer: &Fused) -> bool {
         let Some(producer) = self.nests.get(&position) else { return false };
         let allows = |(buffer, produced): (&Buffer, &Use)| {
@@ -110,6 +111,7 @@ impl Sweep {
             && producer.accesses + consumer.accesses <= MOST_ACCESSES_IN_A_NEST
             && producer.uses.iter().all(allows)
     }
+    // ANCHOR_END: can-fuse
 }
 
 impl Fused {

@@ -7,6 +7,7 @@ use ir_core::{Op, OpDef, Traits};
 use super::F64_TENSOR;
 use super::shapes::{broadcast, verify_shapes};
 
+// ANCHOR: unary
 /// `(%0 : T) to U`. The result has the operand's shape.
 pub const fn unary(name: &'static str, summary: &'static str) -> OpDef {
     OpDef {
@@ -29,6 +30,7 @@ pub const fn unary(name: &'static str, summary: &'static str) -> OpDef {
         ..OpDef::named(name)
     }
 }
+// ANCHOR_END: unary
 
 /// `%0, %1 : T` if all three types agree, else `%0, %1 : (T, U) -> V`. The operands are broadcast.
 pub const fn binary(name: &'static str, summary: &'static str) -> OpDef {

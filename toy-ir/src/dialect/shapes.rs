@@ -14,6 +14,7 @@ pub struct Shaped {
     pub origin: Span,
 }
 
+// ANCHOR: broadcast
 /// NumPy's rule: lined up from the last, extents are equal, or one is 1 or missing and is repeated.
 pub fn broadcast(ir: &Ir, op: Op, shapes: &[&[u64]]) -> Result<Shape, Mismatch> {
     let (left, right) = (shapes[0], shapes[1]);
@@ -26,6 +27,7 @@ pub fn broadcast(ir: &Ir, op: Op, shapes: &[&[u64]]) -> Result<Shape, Mismatch> 
     }
     Ok(shape)
 }
+// ANCHOR_END: broadcast
 
 fn no_broadcast(name: &str, left: &[u64], right: &[u64]) -> Mismatch {
     let help = match (left, right) {

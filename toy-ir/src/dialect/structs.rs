@@ -90,6 +90,7 @@ impl OpView for StructConstant {
     }
 }
 
+// ANCHOR: access
 /// A field of a constant is a constant.
 fn access_constant(rewriter: &mut Rewriter<'_>, op: Op) -> Option<Rewritten> {
     let access: StructAccess = rewriter.view(op)?;
@@ -100,6 +101,7 @@ fn access_constant(rewriter: &mut Rewriter<'_>, op: Op) -> Option<Rewritten> {
         None => Constant::op(ir, field),
     }))
 }
+// ANCHOR_END: access
 
 fn verify_value(ir: &Ir, op: Op, value: Attribute, ty: Type) -> Verdict {
     match (ir.as_array(value), field_types(ir, ty), ir.as_dense(value)) {
@@ -138,6 +140,7 @@ fn verify_access(ir: &Ir, op: Op) -> Verdict {
     }
 }
 
+// ANCHOR: parse
 fn parse_struct_type(parser: &mut Parser) -> Parsed<Vec<Parameter>> {
     parser.expect("<")?;
     let fields = parser.separated(|parser| {
@@ -149,6 +152,7 @@ fn parse_struct_type(parser: &mut Parser) -> Parsed<Vec<Parameter>> {
     })?;
     parser.expect(">").map(|()| fields)
 }
+// ANCHOR_END: parse
 
 fn print_struct_type(printer: &mut Printer, fields: &[Parameter]) {
     printer.text("<").types(fields.iter().filter_map(Parameter::as_type)).text(">");

@@ -23,11 +23,13 @@ pub static CONSTANT: OpDef = OpDef {
     ..OpDef::named("toy.constant")
 };
 
+// ANCHOR: transpose
 pub static TRANSPOSE: OpDef = OpDef {
     infer_shape: Some(|_, _, shapes| Ok(shapes[0].iter().rev().copied().collect())),
     patterns: &[cancel_transposes],
     ..unary("toy.transpose", "reverses the dimensions")
 };
+// ANCHOR_END: transpose
 
 pub static RESHAPE: OpDef = OpDef {
     results: &[Constraint {
@@ -99,12 +101,14 @@ impl OpView for Reshape {
     }
 }
 
+// ANCHOR: cancel
 /// Reversing the dimensions twice restores the original tensor.
 fn cancel_transposes(rewriter: &mut Rewriter<'_>, op: Op) -> Option<Rewritten> {
     let outer: Transpose = rewriter.view(op)?;
     let inner: Transpose = rewriter.producer(outer.input)?;
     Some(rewriter.replace(op, inner.input))
 }
+// ANCHOR_END: cancel
 
 /// A reshape or a cast to the type that a value has already does nothing.
 fn drop_identity(rewriter: &mut Rewriter<'_>, op: Op) -> Option<Rewritten> {

@@ -14,6 +14,7 @@ mod verify;
 use ir_core::Dialect;
 pub use validate::{Level, VALIDATE};
 
+// ANCHOR: dialect
 pub static DIALECT: Dialect = Dialect {
     ops: ops::ALL,
     types: &[&types::SHAPE, &types::MXINT8],
@@ -21,3 +22,4 @@ pub static DIALECT: Dialect = Dialect {
     other_ops: Some(syntax::OPERATOR),
     ..Dialect::named("tosa")
 };
+// ANCHOR_END: dialect

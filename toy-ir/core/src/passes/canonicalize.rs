@@ -95,6 +95,7 @@ impl Deref for Rewriter<'_> {
     }
 }
 
+// ANCHOR: sweep
 fn apply_patterns(ir: &mut Ir, block: Block) {
     let mut done = None;
     while let Some(op) = done.map_or(ir.first_op(block), |done| ir.next_op(done)) {
@@ -108,6 +109,7 @@ fn apply_patterns(ir: &mut Ir, block: Block) {
         }
     }
 }
+// ANCHOR_END: sweep
 
 /// Moves the constants to the top of the block, one of each.
 fn gather_constants(ir: &mut Ir, block: Block) {

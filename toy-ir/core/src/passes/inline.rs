@@ -104,6 +104,7 @@ impl Inliner<'_> {
         }
     }
 
+    // ANCHOR: bind
     /// Lets `actual` stand for `formal`, cast to its type if need be.
     fn bind(&mut self, builder: &mut Builder, call: Op, formal: Value, mut actual: Value) {
         let ty = builder.type_of(formal);
@@ -114,4 +115,5 @@ impl Inliner<'_> {
         }
         self.values.insert(formal, actual);
     }
+    // ANCHOR_END: bind
 }

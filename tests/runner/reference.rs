@@ -1,0 +1,78 @@
+//! Writes the reference of ops and passes from their declarations. `UPDATE_EXPECT=1` saves it.
+
+use expect_test::expect_file;
+use ir_core::passes::Pass;
+use ir_core::{Constraint, Dialect, OpDef};
+use itertools::Itertools;
+use libtest_mimic::Trial;
+use toyc::pipeline::{self, DIALECTS, LAST_CHAPTER, Stage};
+
+const NOTICE: &str = "<!-- Written by tests/runner/reference.rs from the declarations. -->";
+
+pub fn tests() -> Vec<Trial> {
+    let page = |name: &'static str, write: fn() -> String| {
+        crate::test(format!("reference/{name}"), move || {
+            expect_file![crate::project().join("docs").join(name)].assert_eq(&write());
+        })
+    };
+    vec![page("ops.md", ops), page("passes.md", passes)]
+}
+
+fn ops() -> String {
+    let section = |dialect: &&Dialect| {
+        let rows: String = dialect.ops.iter().copied().map(op_row).collect();
+        let heading = "| op | meaning | operands | results | properties |\n|---|---|---|---|---|";
+        format!("\n## {}\n\n{heading}\n{rows}", dialect.name)
+    };
+    let sections: String = DIALECTS.iter().map(section).collect();
+    format!("# Ops\n\n{NOTICE}\n\n[The IR](ir.md) shows how the toy ops are written.\n{sections}")
+}
+
+fn op_row(op: &OpDef) -> String {
+    assert!(!op.summary.is_empty(), "`{}` has no summary", op.name);
+    let operands = values(op.operands, op.more_operands);
+    let results = values(op.results, op.more_results);
+    let properties = op.properties.iter().map(|property| format!("`{}`", property.name)).join(", ");
+    format!("| `{}` | {} | {operands} | {results} | {properties} |\n", op.name, op.summary)
+}
+
+fn values(fixed: &[Constraint], more: Option<Constraint>) -> String {
+    let runs = fixed.iter().map(|each| each.description).dedup_with_count();
+    let fixed = runs.map(|(count, description)| match count {
+        1 => description.to_owned(),
+        _ => format!("{count}, each {description}"),
+    });
+    fixed.chain(more.map(|more| format!("any number, each {}", more.description))).join("; ")
+}
+
+fn passes() -> String {
+    let row =
+        |pass: &Pass| format!("| `{}` | {} | {} |\n", pass.name, first_use(pass), pass.summary);
+    let rows: String = pipeline::all_passes().into_iter().map(row).collect();
+    format!(
+        "# Passes\n\n{NOTICE}\n\n\
+         `--passes` and the `-mlir-print-ir` flags take these names. Later stages run each pass too,\n\
+         and those of `-emit=mlir -opt` even without the flag. [The IR](ir.md#large-programs) says\n\
+         what is large and what is hot.\n\n\
+         | pass | first run by | what it does |\n|---|---|---|\n{rows}"
+    )
+}
+
+fn first_use(pass: &Pass) -> String {
+    let stages = [
+        (Stage::Mlir, "mlir"),
+        (Stage::MlirAffine, "mlir-affine"),
+        (Stage::MlirLlvm, "mlir-llvm"),
+        (Stage::Tosa, "tosa"),
+    ];
+    let mut commands = stages.into_iter().cartesian_product([false, true]);
+    let first = commands.find(|&((stage, _), optimize)| {
+        pipeline::passes(stage, optimize, LAST_CHAPTER).iter().any(|each| each.name == pass.name)
+    });
+    match first {
+        Some(((_, name), optimize)) => {
+            format!("`-emit={name}{}`", if optimize { " -opt" } else { "" })
+        }
+        None => "only `--passes`".to_owned(),
+    }
+}
