@@ -43,6 +43,15 @@ class Formats(unittest.TestCase):
             output("toyc main.toy")
             numpy.testing.assert_array_equal(numpy.load("b.npy"), array)
 
+    def test_header_of_python_2(self) -> None:
+        numpy.save("old.npy", [[1, 2]])
+        Path("old.npy").write_bytes(
+            Path("old.npy").read_bytes().replace(b"(1, 2), }  ", b"(1L, 2L), }")
+        )
+        self.assertIn(b"2L", Path("old.npy").read_bytes())
+        write_main('print(load("old.npy"));')
+        self.assertEqual(output("toyc main.toy"), "1.000000 2.000000 \n")
+
     def test_any_name(self) -> None:
         name = "100% d%s $(é) \\n.npy"
         numpy.save(name, [1.5])

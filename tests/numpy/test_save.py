@@ -44,7 +44,24 @@ class Save(unittest.TestCase):
 
     def test_missing_folder(self) -> None:
         write_main('save(1, "nowhere/a.npy");')
-        self.assertIn("cannot save `nowhere/a.npy`: No such file", refusal("toyc main.toy"))
+        self.assertRegex(refusal("toyc main.toy"), "`nowhere/a.npy`: .*its folder: No such file")
+
+    def test_when_the_reader_stops_early(self) -> None:
+        write_main('var a<1000, 1000> = 1; print(a); save(2, "after.npy");')
+        output("toyc main.toy -emit=exe -o program")
+        for launch in ("toyc main.toy", "./program"):
+            numpy.save("after.npy", 0.0)
+            self.assertEqual(output(f"{launch} | head -c 3"), "1.0")
+            self.assertEqual(numpy.load("after.npy"), 2)
+
+    def test_output_flag_spares_the_data(self) -> None:
+        for statement in ('print(load("data.npy"));', 'save(2, "data.npy");'):
+            write_main(statement)
+            numpy.save("data.npy", 1.0)
+            for stage in ("jit", "exe", "html", "mlir"):
+                message = refusal(f"toyc main.toy -emit={stage} -o ./data.npy")
+                self.assertIn("-o would overwrite `data.npy`", message)
+                self.assertEqual(numpy.load("data.npy"), 1)
 
     def test_keeps_links_and_permissions(self) -> None:
         numpy.save("private.npy", 1.0)

@@ -1,7 +1,7 @@
 //! What the compiler needs to know of a .npy file: its shape. The data is read by the program.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use ir_core::Shape;
@@ -25,8 +25,18 @@ pub fn read_shape(path: &str) -> Result<Shape, String> {
     if metadata.len() < SHORTEST_HEADER {
         return Err("it is truncated, or is not a .npy file".to_owned());
     }
-    let mut reader = BufReader::new(File::open(path).map_err(reason)?);
-    let header = NpyHeader::from_reader(reader.by_ref().take(LONGEST_HEADER));
+    let mut start = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(LONGEST_HEADER).read_to_end(&mut start))
+        .map_err(reason)?;
+    // Python 2 wrote a shape as `(2L, 3L)`.
+    for at in SHORTEST_HEADER as usize..start.len() {
+        if start[at] == b'L' && start[at - 1].is_ascii_digit() {
+            start[at] = b' ';
+        }
+    }
+    let mut reader = Cursor::new(start);
+    let header = NpyHeader::from_reader(&mut reader);
     let header = header.map_err(|error| match error.kind() {
         io::ErrorKind::UnexpectedEof => "it is truncated, or its header is damaged".to_owned(),
         io::ErrorKind::InvalidData => {
@@ -37,7 +47,7 @@ pub fn read_shape(path: &str) -> Result<Shape, String> {
 
     let element_size = element_size(&header.dtype())?;
     limits::check_shape(header.shape())?;
-    let present = metadata.len().saturating_sub(reader.stream_position().map_err(reason)?);
+    let present = metadata.len().saturating_sub(reader.position());
     let needed = header.len() * element_size;
     if present < needed {
         let (shape, needed, present) =
@@ -50,7 +60,7 @@ pub fn read_shape(path: &str) -> Result<Shape, String> {
 }
 
 /// Equal for all the ways to name one file, which need not exist yet.
-pub fn identity(path: &str) -> PathBuf {
+pub fn identity(path: impl AsRef<Path>) -> PathBuf {
     /// As many as Linux follows.
     const MOST_LINKS: usize = 40;
     let in_real_folder = |path: &Path| {
@@ -58,8 +68,8 @@ pub fn identity(path: &str) -> PathBuf {
         Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
     };
     let target = |link: &PathBuf| in_real_folder(&link.parent()?.join(link.read_link().ok()?));
-    let chain = std::iter::successors(in_real_folder(Path::new(path)), target);
-    chain.take(MOST_LINKS).last().unwrap_or_else(|| path.into())
+    let chain = std::iter::successors(in_real_folder(path.as_ref()), target);
+    chain.take(MOST_LINKS).last().unwrap_or_else(|| path.as_ref().into())
 }
 
 fn element_size(dtype: &DType) -> Result<u64, String> {

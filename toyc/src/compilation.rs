@@ -3,11 +3,13 @@
 use std::io::{self, Seek, Write};
 use std::process::ExitCode;
 
+use ir_core::Verdict;
 use ir_core::builtin::Module;
 use ir_core::passes::Pass;
 use ir_core::text::{ParseOptions, parse_module, print_module};
 use lowering_llvm::{Backend, Cpu, Executable};
-use toy_ir::IrgenOptions;
+use toy_ir::dialect::{LOAD, SAVE, path};
+use toy_ir::{IrgenOptions, npy};
 use toy_source::{Diagnostic, Problems, Source, Span};
 
 use crate::cli::{Arguments, Language};
@@ -67,6 +69,8 @@ impl<'a> Compilation<'a, '_> {
         let Some(module) = module.map(|module| Box::leak(Box::new(module))) else {
             return Ok(ExitCode::SUCCESS);
         };
+        // Not even a page may be written then.
+        self.protect_data_files(module).inspect_err(|_| self.explorer = None)?;
         let cpu = self.arguments.cpu();
         module.processor = cpu.processor;
         self.explore(|explorer| explorer.add_first_ir(module));
@@ -128,6 +132,19 @@ impl<'a> Compilation<'a, '_> {
         let module = self.steps.time("Parser", || parse_module(self.source, options))?;
         self.verify(&module)?;
         Ok(module)
+    }
+
+    fn protect_data_files(&self, Module { ir, op, .. }: &Module) -> Verdict {
+        let Output::File(output) = self.output else { return Ok(()) };
+        let output = npy::identity(output);
+        let mut accesses = ir.walk(*op).filter(|&op| ir.is(op, &LOAD) || ir.is(op, &SAVE));
+        match accesses.find(|&op| npy::identity(path(ir, op)) == output) {
+            Some(op) => Err(ir.error(
+                op,
+                format!("-o would overwrite `{}`, which the program uses", path(ir, op)),
+            )),
+            None => Ok(()),
+        }
     }
 
     fn run_pass(&mut self, pass: &Pass, module: &mut Module) -> Result<(), Problems> {

@@ -3,7 +3,12 @@
 use crate::emit::C::{Int, Long, Pointer, Rest};
 use crate::emit::Routine;
 
+pub const STDOUT: i32 = 1;
 pub const STDERR: i32 = 2;
+pub const SIGPIPE: i32 = 13;
+pub const SIG_IGN: i32 = 1;
+pub const POLLERR: i32 = 8;
+pub const POLL_ANSWER_OFFSET: u64 = 6;
 pub const O_NONBLOCK: i32 = 0o4000;
 pub const W_OK: i32 = 2;
 pub const AT_FDCWD: i32 = -100;
@@ -17,9 +22,9 @@ pub const MAP_POPULATE: i32 = 0x8000;
 pub const MADV_HUGEPAGE: i32 = 14;
 pub const FALLOC_FL_KEEP_SIZE: i32 = 1;
 
-pub const STATX_TYPE_AND_MODE: i32 = 3;
-pub const STATX_SIZE: i32 = 0x200;
+pub const STATX_BASIC_STATS: i32 = 0x7FF;
 pub const STATX_WORDS: u64 = 32;
+pub const STATX_OWNER_OFFSETS: [u64; 2] = [20, 24];
 pub const STATX_MODE_OFFSET: u64 = 28;
 pub const STATX_SIZE_OFFSET: u64 = 40;
 pub const S_IFMT: i32 = 0o170000;
@@ -28,6 +33,7 @@ pub const S_IFREG: i32 = 0o100000;
 pub const PTHREAD_ATTR_WORDS: u64 = 8;
 
 pub static EXIT: Routine = Routine { result: None, ..Routine::of_libc("exit", &[Int], Int) };
+pub static SIGNAL: Routine = Routine::of_libc("signal", &[Int, Long], Long);
 pub static GETENV: Routine = Routine::of_libc("getenv", &[Pointer], Pointer);
 
 pub static MALLOC: Routine = Routine::of_libc("malloc", &[Long], Pointer);
@@ -53,6 +59,7 @@ pub static FERROR: Routine = Routine::of_libc("ferror", &[Pointer], Int);
 pub static FCLOSE: Routine = Routine::of_libc("fclose", &[Pointer], Int);
 
 pub static OPEN: Routine = Routine::of_libc("open", &[Pointer, Int, Rest], Int);
+pub static POLL: Routine = Routine::of_libc("poll", &[Pointer, Long, Int], Int);
 pub static CLOSE: Routine = Routine::of_libc("close", &[Int], Int);
 pub static FALLOCATE: Routine = Routine::of_libc("fallocate", &[Int, Int, Long, Long], Int);
 pub static STATX: Routine = Routine::of_libc("statx", &[Int, Pointer, Int, Int, Pointer], Int);
@@ -60,6 +67,7 @@ pub static ACCESS: Routine = Routine::of_libc("access", &[Pointer, Int], Int);
 pub static REALPATH: Routine = Routine::of_libc("realpath", &[Pointer, Pointer], Pointer);
 pub static MKSTEMP: Routine = Routine::of_libc("mkstemp", &[Pointer], Int);
 pub static UMASK: Routine = Routine::of_libc("umask", &[Int], Int);
+pub static FCHOWN: Routine = Routine::of_libc("fchown", &[Int, Int, Int], Int);
 pub static FCHMOD: Routine = Routine::of_libc("fchmod", &[Int, Int], Int);
 pub static RENAME: Routine = Routine::of_libc("rename", &[Pointer, Pointer], Int);
 pub static UNLINK: Routine = Routine::of_libc("unlink", &[Pointer], Int);

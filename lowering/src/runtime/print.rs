@@ -18,11 +18,23 @@ pub fn print(e: &mut Emitter, buffer: Var, shape: &[u64]) {
     print_from(e, buffer, 0.into(), shape, count >= LEAST_FOR_QUICK_DIGITS);
 }
 
+/// For a program that saves files, and so must run to its end even under `| head`.
+pub fn outlive_the_reader(e: &mut Emitter) {
+    e.run(&libc::SIGNAL, args![libc::SIGPIPE, libc::SIG_IGN]);
+}
+
 /// Printing does not check for errors, so `main` does before it returns.
 pub fn check_output(e: &mut Emitter) {
     let stream = standard_output(e);
     let failed = libc::FFLUSH.call(args![stream]) | libc::FERROR.call(args![stream]);
-    fail_if(e, failed.differs(0), "cannot write the program's output: %m", args![]);
+    e.when(failed.differs(0), |e| {
+        // A pipe has an error to show only if its reader has had enough.
+        let question = e.local(1);
+        e.store(question, libc::STDOUT);
+        e.run(&libc::POLL, args![question, 1, 0]);
+        let answer = load(Type::I8, question.at_byte(libc::POLL_ANSWER_OFFSET)) & libc::POLLERR;
+        fail_if(e, answer.equals(0), "cannot write the program's output: %m", args![]);
+    });
 }
 
 // ANCHOR: print

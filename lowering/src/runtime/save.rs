@@ -52,7 +52,7 @@ fn replace_file(e: &mut Emitter, parameters: &[Var]) {
     // What a new file gets, since `statx` writes nothing if there is no old one.
     let all = e.eval_as((libc::S_IFREG | 0o666).into(), Type::I32);
     e.store(mode, all - (all & mask));
-    let (flags, fields) = (libc::AT_SYMLINK_NOFOLLOW, libc::STATX_TYPE_AND_MODE);
+    let (flags, fields) = (libc::AT_SYMLINK_NOFOLLOW, libc::STATX_BASIC_STATS);
     let exists =
         e.eval(libc::STATX.call(args![libc::AT_FDCWD, target, flags, fields, status]).equals(0));
     let mode = e.eval(load(Type::I32, mode));
@@ -73,7 +73,18 @@ fn replace_file(e: &mut Emitter, parameters: &[Var]) {
 
     let temporary = name_beside(e, target, path);
     let file = e.eval(libc::MKSTEMP.call(args![temporary]));
-    fail_if(e, file.below(0), FAILURE, args![path]);
+    fail_if(
+        e,
+        file.below(0),
+        "cannot save `%s`: cannot create a file in its folder: %m",
+        args![path],
+    );
+    e.when(exists, |e| {
+        let [user, group] = libc::STATX_OWNER_OFFSETS.map(|at| load(Type::I32, status.at_byte(at)));
+        // Only root may give a file away, but a member of its group may keep it in that.
+        e.run(&libc::FCHOWN, args![file, -1, group]);
+        e.run(&libc::FCHOWN, args![file, user, -1]);
+    });
     e.run(&libc::FCHMOD, args![file, mode & 0o777]);
     // With its blocks reserved, ext4 does not write the file out before renaming it.
     let length = libc::STRLEN.call(args![header]) + bytes + PREFIX_BYTES as u64;

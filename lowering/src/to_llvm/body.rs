@@ -13,11 +13,15 @@ use crate::emit::{Emitter, Expr, Var, load};
 use crate::runtime::{self, memory};
 use crate::{cannot_lower, elementwise};
 
+/// LLVM's quick register allocator takes quadratic time in the length of a block.
+const MOST_OPS_IN_A_BLOCK: usize = 1024;
+
 /// Leaves out the terminator, if it is a `func.return` or an `affine.yield`.
 pub fn convert(e: &mut Emitter, values: &mut ValueMap, block: Block) -> Verdict {
-    let mut cursor = e.builder.first_op(block);
-    while let Some(op) = cursor {
-        cursor = e.builder.next_op(op);
+    for (count, op) in (1usize..).zip(e.builder.ops(block).collect::<SmallVec<[Op; 8]>>()) {
+        if count.is_multiple_of(MOST_OPS_IN_A_BLOCK) {
+            e.go_on_in_a_new_block();
+        }
         e.builder.location = e.builder.location(op);
         if let Some(Var(value)) = convert_op(e, values, op)? {
             values.insert(e.builder.result(op), value);

@@ -15,7 +15,7 @@ use crate::cannot_lower;
 use crate::dialects::func::Temperature;
 use crate::dialects::{func, llvm, memref};
 use crate::emit::{Emitter, Symbols, Var};
-use crate::runtime::print::check_output;
+use crate::runtime::print::{check_output, outlive_the_reader};
 
 pub static TO_LLVM: Pass =
     Pass::new("toy-to-llvm", "ToyToLLVMLoweringPass", "converts to the llvm dialect", run);
@@ -25,10 +25,13 @@ const TARGET: &str = "the llvm dialect";
 fn run(module: &mut Module) -> Result<(), Problems> {
     let mut symbols = Symbols::new(module.processor);
     let mut values = ValueMap::default();
+    let saves = module.ir.walk(module.op).any(|op| module.ir.is(op, &toy_ir::dialect::SAVE));
     for op in module.ir.ops(module.body()).collect::<Vec<_>>() {
         let ir = &mut module.ir;
         match ir.def(op) {
-            def if *def == func::FUNC => convert_function(ir, op, &mut symbols, &mut values)?,
+            def if *def == func::FUNC => {
+                convert_function(ir, op, &mut symbols, &mut values, saves)?
+            }
             def if *def == memref::GLOBAL => convert_global(ir, op),
             def if *def == llvm::FUNC || *def == llvm::GLOBAL => continue,
             _ => return Err(cannot_lower(ir, op, TARGET).into()),
@@ -43,6 +46,7 @@ fn convert_function(
     function: Op,
     symbols: &mut Symbols,
     values: &mut ValueMap,
+    program_saves: bool,
 ) -> Verdict {
     let name = ir.symbol_name(function).unwrap_or_default().to_owned();
     let Signature { inputs, results, .. } = Signature::of(ir, function).unwrap_or_default();
@@ -63,6 +67,9 @@ fn convert_function(
         Emitter::function(Builder::before(ir, function), symbols, &name, &signature);
     values.extend(e.builder.arguments(body).zip(parameters.iter().map(|parameter| parameter.0)));
     convert_annotations(&mut e, function);
+    if returns_status && program_saves {
+        outlive_the_reader(&mut e);
+    }
     body::convert(&mut e, values, body)?;
 
     let terminator = e.builder.last_op(body).into_iter();

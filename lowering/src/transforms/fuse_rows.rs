@@ -10,7 +10,6 @@ use ir_core::{
 };
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use toy_ir::dialect as toy;
 use toy_source::Problems;
 
 use super::buffers::{Buffer, Buffers, Lifetimes};
@@ -59,9 +58,7 @@ struct Run {
 
 fn find_runs(ir: &Ir, buffers: &Buffers, body: Block) -> Vec<Run> {
     let (lifetimes, mut runs) = (buffers.lifetimes(ir, body), vec![Run::default()]);
-    let is_harmless =
-        |op| ir.has_any(op, Traits::PURE | Traits::ALLOCATES) || ir.is(op, &toy::LOAD);
-    for op in ir.ops(body).filter(|&op| !is_harmless(op)) {
+    for op in ir.ops(body).filter(|&op| !ir.has_any(op, Traits::PURE | Traits::ALLOCATES)) {
         let nest = ir.view(op).filter(|nest| goes_by_rows(ir, nest));
         let admitted_by = |run: &Run, nest: &Nest| run.admits(ir, buffers, &lifetimes, nest);
         let run = runs.last().expect("there is always one");

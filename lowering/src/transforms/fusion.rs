@@ -11,8 +11,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use toy_source::Problems;
 
-use super::buffers::{Buffer, Buffers, Effect};
-use super::{MOST_COST_OF_A_NEST, straight_line_functions};
+use super::buffers::{Buffer, Buffers, Effect, Lifetimes};
+use super::{LEAST_LARGE_NEST, MOST_COST_OF_A_NEST, straight_line_functions};
 use crate::nest::Nest;
 
 pub static FUSE_LOOPS: Pass = Pass::new(
@@ -25,11 +25,21 @@ pub static FUSE_LOOPS: Pass = Pass::new(
 /// Bounds the time of each step.
 const MOST_ACCESSES_IN_A_NEST: usize = 1024;
 
+/// A nest that moves down keeps its inputs alive. Along a running sum, that would be all the terms.
+const MOST_INPUTS_KEPT_ALIVE: usize = 2;
+
 fn run(module: &mut Module) -> Result<(), Problems> {
     let buffers = Buffers::of(module);
     for (_, body) in straight_line_functions(module) {
         let ir = &mut module.ir;
+        let is_large = |op| ir.view(op).is_some_and(|nest: Nest| nest.trips() >= LEAST_LARGE_NEST);
         let mut sweep = Sweep::default();
+        if ir.ops(body).any(is_large) {
+            sweep.large = buffers.lifetimes(ir, body);
+            sweep.large.retain(|&buffer, _| {
+                ir.element_count(ir.type_of(buffer)) >= Some(LEAST_LARGE_NEST)
+            });
+        }
         for (position, op) in ir.ops(body).enumerate().collect_vec() {
             match ir.view(op) {
                 Some(nest) => sweep.visit_nest(ir, &buffers, position, nest),
@@ -63,6 +73,8 @@ struct Sweep {
     nests: FxHashMap<usize, Fused>,
     last_write: FxHashMap<Buffer, usize>,
     last_use: FxHashMap<Buffer, usize>,
+    /// Of the large buffers, before any nest has moved.
+    large: Lifetimes,
 }
 
 impl Sweep {
@@ -73,6 +85,7 @@ impl Sweep {
         for input in inputs.into_iter().filter(|&input| input != Buffer::Outside) {
             if let Some(&written_at) = self.last_write.get(&input)
                 && self.can_fuse(written_at, &consumer)
+                && self.kept_alive(written_at, position) <= MOST_INPUTS_KEPT_ALIVE
                 && let Some(producer) = self.nests.remove(&written_at)
             {
                 consumer.absorb(ir, producer);
@@ -89,6 +102,16 @@ impl Sweep {
         if effect == Effect::Write {
             self.last_write.insert(buffer, position);
         }
+    }
+
+    fn kept_alive(&self, from: usize, to: usize) -> usize {
+        let is_kept = |(buffer, used): &(&Buffer, &Use)| match (buffer, used.effect) {
+            (Buffer::Local(input), Effect::Read) => {
+                self.large.get(input).is_some_and(|life| life.last < to)
+            }
+            _ => false,
+        };
+        self.nests[&from].uses.iter().filter(is_kept).count()
     }
 
     // ANCHOR: can-fuse

@@ -31,6 +31,9 @@ const COST_OF_A_BUFFER: u64 = 20;
 const COST_OF_AN_INPUT: u64 = 12;
 const MOST_COPIES: usize = 4;
 
+/// All the inputs of a nest are in memory at once.
+const MOST_LARGE_INPUTS: usize = 4;
+
 fn sweep(ir: &mut Ir, buffers: &Buffers, body: Block, nests: Vec<(usize, Nest)>) {
     let mut writes = FxHashMap::<Buffer, Vec<usize>>::default();
     for (position, op) in ir.ops(body).enumerate() {
@@ -132,25 +135,29 @@ impl Sweep<'_> {
         let repeats: u64 = readers.clone().map(|reader| reader.trips.div_ceil(nest.trips())).sum();
         // A bare number in place of a load would hide a matrix product.
         let cost = slice.cost.max(slice.inputs.is_empty().into());
-        let is_large = |&&input: &&Value| ir.element_count(ir.type_of(input)) >= Some(nest.trips());
-        let more_inputs = readers.clone().unique_by(|reader| reader.position).map(|reader| {
-            let is_new =
-                |&&input: &&Value| reader.loads.keys().all(|element| element.memref != input);
-            slice.inputs.iter().filter(is_large).filter(is_new).count().saturating_sub(1) as u64
-        });
-        let spent = repeats
-            .saturating_mul(cost)
-            .saturating_add(more_inputs.sum::<u64>() * COST_OF_AN_INPUT);
-        let saved = COST_OF_A_BUFFER + cost_of(ir, slice.private.iter().copied());
-        let growth = slice.cost * reads.len() as u64;
-        spent <= saved
-            && readers.into_iter().all(|reader| reader.cost + growth <= MOST_COST_OF_A_NEST)
+        let is_large = |&input: &Value| ir.element_count(ir.type_of(input)) >= Some(nest.trips());
+        let mut spent = repeats.saturating_mul(cost);
+        for reader in readers.unique_by(|reader| reader.position) {
+            // The buffer that goes is still among them.
+            let before =
+                reader.loads.keys().map(|element| element.memref).filter(is_large).unique();
+            let after =
+                before.clone().chain(slice.inputs.iter().copied().filter(is_large)).unique();
+            let (before, after) = (before.count(), after.count().saturating_sub(1));
+            let growth = slice.cost * reads.len() as u64;
+            if after > before.max(MOST_LARGE_INPUTS) || reader.cost + growth > MOST_COST_OF_A_NEST {
+                return false;
+            }
+            spent = spent.saturating_add(after.saturating_sub(before) as u64 * COST_OF_AN_INPUT);
+        }
+        spent <= COST_OF_A_BUFFER + cost_of(ir, slice.private.iter().copied())
     }
 
     /// Puts the slice, for `element`, at the start of `body`. `values` then has the copies.
     fn copy(&mut self, ir: &mut Ir, nest: &Nest, slice: &Slice, body: Block, element: &Element) {
         let reader = self.readers.get_mut(&body).expect("it has been passed");
         reader.cost += slice.cost;
+        reader.loads.remove(element);
         let substitute = |subscript: &Subscript<Value>| {
             let level =
                 nest.loops.iter().position(|each| *subscript == Subscript::Variable(each.counter));

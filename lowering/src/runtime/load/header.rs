@@ -69,7 +69,7 @@ pub fn check_shape(e: &mut Emitter, path: Var, header: Var, extents: Var, spelle
     e.repeat(&[first], |e, axis| {
         let wanted = e.eval(extent(extents, axis[0]));
         let text = e.eval(load(e.pointer, cursor));
-        let text = e.eval(text.at_byte(libc::STRSPN.call(args![text, "(, "])));
+        let text = e.eval(text.at_byte(libc::STRSPN.call(args![text, "(,L \t\n"])));
         let is_at_end = load(Type::I8, text).equals(b')');
         let is_wanted = libc::STRTOLL.call(args![text, cursor, 10]).equals(wanted);
         let fits = select(wanted.equals(0), is_at_end, is_wanted);

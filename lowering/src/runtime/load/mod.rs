@@ -67,8 +67,7 @@ fn map(e: &mut Emitter, path: Var) -> (Var, Var) {
     // Without this flag, opening a named pipe would block.
     let descriptor = e.eval(libc::OPEN.call(args![path, libc::O_NONBLOCK]));
     refuse_if(e, descriptor.below(0), path, "%m");
-    let (status, fields) =
-        (e.local(libc::STATX_WORDS), libc::STATX_TYPE_AND_MODE | libc::STATX_SIZE);
+    let (status, fields) = (e.local(libc::STATX_WORDS), libc::STATX_BASIC_STATS);
     let failed = libc::STATX.call(args![descriptor, "", libc::AT_EMPTY_PATH, fields, status]);
     refuse_if(e, failed.differs(0), path, "%m");
     let kind = load(Type::I32, status.at_byte(libc::STATX_MODE_OFFSET)) & libc::S_IFMT;
