@@ -19,10 +19,10 @@ pub static CHECK_BUFFERS: Pass = Pass::check(
 );
 
 fn run(module: &mut Module) -> Result<(), Problems> {
-    let mut checker =
-        Checker { ir: &module.ir, roots: ValueMap::default(), freed_by: FxHashMap::default() };
+    let ir = &module.ir;
+    let mut checker = Checker { ir, roots: ValueMap::default(), freed_by: FxHashMap::default() };
     let mut problems = Problems::default();
-    for op in module.ops_of(&func::FUNC).into_iter().flat_map(|function| module.ir.walk(function)) {
+    for op in module.ops_of(&func::FUNC).into_iter().flat_map(|function| ir.walk(function)) {
         problems.extend(checker.check(op).err());
     }
     problems.into_result()
@@ -67,7 +67,7 @@ impl Checker<'_> {
 }
 
 fn check_bounds(ir: &Ir, op: Op, element: &Element) -> Verdict {
-    let shape = ir.shape(ir.type_of(element.memref)).unwrap_or_default();
+    let shape = memref::shape(ir, element.memref);
     for (&subscript, &extent) in element.subscripts.iter().zip(shape) {
         let mut ends = extremes(ir, subscript).into_iter().flatten();
         if let Some(index) = ends.find(|end| !(0..extent as i64).contains(end)) {

@@ -1,5 +1,6 @@
 //! What the loop passes know of a loop nest: how far each loop moves through each buffer.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use ir_core::{Block, Ir, Op, OpView, Subscript, Value};
@@ -46,18 +47,17 @@ pub struct Accumulator<'nest> {
 
 impl OpView for Nest {
     fn of(ir: &Ir, outermost: Op) -> Option<Nest> {
-        let (mut each, mut op, mut loops) =
-            (ir.view::<For>(outermost)?, outermost, SmallVec::new());
-        loop {
+        let mut loops = SmallVec::new();
+        let mut op = outermost;
+        let body = loop {
+            let each: For = ir.view(op)?;
             loops.push(Loop { op, counter: each.counter, trips: each.trips(), range: each.range });
             match ir.ops(each.body).collect_tuple() {
-                Some((only, _yield)) if let Some(inner) = ir.view(only) => {
-                    (each, op) = (inner, only)
-                }
-                _ => break,
+                Some((only, _yield)) if ir.is(only, &affine::FOR) => op = only,
+                _ => break each.body,
             }
-        }
-        let mut nest = Nest { loops, body: each.body, accesses: Vec::new(), cost: 0 };
+        };
+        let mut nest = Nest { loops, body, accesses: Vec::new(), cost: 0 };
         for op in ir.ops(nest.body).filter(|&op| !ir.is(op, &affine::YIELD)) {
             match ir.view(op) {
                 Some(element) => nest.accesses.push(nest.access(ir, op, element)),
@@ -73,8 +73,22 @@ impl Nest {
         self.loops[0].op
     }
 
-    pub fn innermost(&self) -> usize {
+    /// A loop's *level* is its index in `loops`, and in each access's `strides`.
+    pub fn innermost_level(&self) -> usize {
         self.loops.len() - 1
+    }
+
+    pub fn innermost_loop(&self) -> &Loop {
+        &self.loops[self.innermost_level()]
+    }
+
+    /// Of the loop whose counter `subscript` is.
+    pub fn level_of(&self, subscript: Subscript<Value>) -> Option<usize> {
+        self.loops.iter().position(|each| subscript == Subscript::Variable(each.counter))
+    }
+
+    pub fn has_same_ranges_as(&self, other: &Nest) -> bool {
+        self.ranges().eq(other.ranges())
     }
 
     pub fn trips(&self) -> u64 {
@@ -84,6 +98,10 @@ impl Nest {
     /// In additions.
     pub fn work(&self) -> u64 {
         self.trips().saturating_mul(self.cost + self.accesses.len() as u64)
+    }
+
+    pub fn loads(&self) -> impl Iterator<Item = &Access> {
+        self.accesses.iter().filter(|access| !access.is_store)
     }
 
     pub fn stores(&self) -> impl Iterator<Item = &Access> {
@@ -99,26 +117,15 @@ impl Nest {
     /// Whether iteration `i, j` touches element `i, j`, and there are no other elements.
     pub fn covers(&self, ir: &Ir, element: &Element) -> bool {
         let extents = memref::shape(ir, element.memref).iter().map(|&extent| 0..extent as i64);
-        self.is_own(element) && extents.eq(self.loops.iter().map(|each| each.range.clone()))
+        self.is_own(element) && extents.eq(self.ranges())
     }
 
     /// Whether the iterations may run in any order, or at once, provided that the terms of each
     /// accumulator are all added in. It is for the nests of kernels, whose arguments say what
     /// cannot overlap.
-    pub fn is_free(&self, ir: &Ir) -> bool {
-        let is_unobserved = |store: &Access| {
-            let sharing = self.accesses.iter().filter(|other| may_overlap(ir, other, store));
-            let is_written_once = self
-                .loops
-                .iter()
-                .zip(&store.strides)
-                .all(|(each, &stride)| stride > 0 || each.trips == 1);
-            sharing.clone().all(|other| other.element == store.element)
-                && (is_written_once
-                    || sharing.count() == 2 && self.accumulator(ir, store).is_some())
-        };
+    pub fn can_be_reordered(&self, ir: &Ir) -> bool {
         self.loops.iter().all(|each| each.range.start == 0 && each.trips > 0)
-            && self.stores().all(is_unobserved)
+            && self.stores().all(|store| self.is_independent(ir, store))
     }
 
     /// Those that stay on one element while the loop at `level` runs.
@@ -128,26 +135,43 @@ impl Nest {
     }
 
     pub fn accumulator<'nest>(&self, ir: &Ir, store: &'nest Access) -> Option<Accumulator<'nest>> {
-        let feeder = |user| {
-            let value = ir.operand(user, 0);
-            let is_private =
-                ir.defining_block(value) == Some(self.body) && ir.users(value).eq([user]);
-            ir.defining_op(value).filter(|_| is_private)
-        };
-        let combine =
-            feeder(store.op).filter(|&op| ir.annotation(op, arith::ANY_ORDER).is_some())?;
+        let combine = self.private_feeder(ir, store.op)?;
+        let load = self.private_feeder(ir, combine)?;
         let identity = arith::identity(ir.def(combine))?;
-        let load = feeder(combine).filter(|&op| ir.view(op).as_ref() == Some(&store.element))?;
-        Some(Accumulator { store, load, combine, identity })
+        let accumulates = ir.annotation(combine, arith::ANY_ORDER).is_some()
+            && ir.view(load).as_ref() == Some(&store.element);
+        accumulates.then_some(Accumulator { store, load, combine, identity })
+    }
+
+    /// The op of the body that gives `user` its first operand, if it gives that to nothing else.
+    fn private_feeder(&self, ir: &Ir, user: Op) -> Option<Op> {
+        let value = ir.operands(user).next()?;
+        let is_private = ir.defining_block(value) == Some(self.body) && ir.users(value).eq([user]);
+        ir.defining_op(value).filter(|_| is_private)
+    }
+
+    /// Whether no iteration sees what `store` writes in another, except to add a term to it.
+    fn is_independent(&self, ir: &Ir, store: &Access) -> bool {
+        let sharing = || self.accesses.iter().filter(|other| may_overlap(ir, other, store));
+        let is_written_once =
+            zip(&self.loops, &store.strides).all(|(each, &stride)| stride > 0 || each.trips == 1);
+        let only_accumulates = || sharing().count() == 2 && self.accumulator(ir, store).is_some();
+        sharing().all(|other| other.element == store.element)
+            && (is_written_once || only_accumulates())
+    }
+
+    fn ranges(&self) -> impl Iterator<Item = Range<i64>> {
+        self.loops.iter().map(|each| each.range.clone())
     }
 
     fn access(&self, ir: &Ir, op: Op, element: Element) -> Access {
-        let (mut strides, mut stride): (SmallVec<_>, _) = (smallvec![0; self.loops.len()], 1);
-        for (subscript, extent) in
-            element.subscripts.iter().zip(memref::shape(ir, element.memref)).rev()
-        {
-            let moves = |each: &Loop| *subscript == Subscript::Variable(each.counter);
-            self.loops.iter().positions(moves).for_each(|level| strides[level] += stride);
+        let shape = memref::shape(ir, element.memref);
+        let mut strides = smallvec![0; self.loops.len()];
+        let mut stride = 1;
+        for (&subscript, extent) in zip(&element.subscripts, shape).rev() {
+            if let Some(level) = self.level_of(subscript) {
+                strides[level] += stride;
+            }
             stride *= extent;
         }
         Access { op, element, is_store: ir.is(op, &affine::STORE), strides }

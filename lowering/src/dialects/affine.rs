@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use ir_core::text::Piece::{Attributes, Custom, Operand, Text};
+use ir_core::text::Piece::{self, Attributes, Custom, Operand, Text};
 use ir_core::text::{Argument, Directive, Draft, Parsed, Parser, Printer, RegionStyle};
 use ir_core::{
     AffineMap, Attribute, AttributeData, Block, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef,
@@ -36,10 +36,9 @@ pub static YIELD: OpDef = OpDef {
     traits: Traits::TERMINATOR,
     syntax: Some(&[Attributes]),
     verify: Some(|ir, op| {
-        match ir.parent_op(op).is_some_and(|p| ir.name(p).starts_with("affine.")) {
-            true => Ok(()),
-            false => Err(ir.error(op, "`affine.yield` must end the body of a loop")),
-        }
+        let is_in_loop =
+            ir.parent_op(op).is_some_and(|parent| ir.name(parent).starts_with("affine."));
+        ir.require(op, is_in_loop, "`affine.yield` must end the body of a loop")
     }),
     ..OpDef::named("affine.yield")
 };
@@ -61,8 +60,7 @@ pub static STORE: OpDef = OpDef {
 };
 
 /// `%buffer[%i, 0] : memref<...>`
-const ELEMENT: ir_core::text::Piece =
-    Custom(Directive { parse: parse_element, print: print_element });
+const ELEMENT: Piece = Custom(Directive { parse: parse_element, print: print_element });
 
 const fn access(name: &'static str) -> OpDef {
     OpDef {
@@ -131,7 +129,7 @@ impl Element {
     /// The element at `index` in row-major order.
     pub fn nth(ir: &Ir, memref: Value, mut index: u64) -> Element {
         let mut subscripts = SmallVec::new();
-        for extent in ir.shape(ir.type_of(memref)).unwrap_or_default().iter().rev() {
+        for extent in super::memref::shape(ir, memref).iter().rev() {
             subscripts.insert(0, Subscript::Constant((index % extent) as i64));
             index /= extent;
         }
@@ -177,15 +175,17 @@ pub fn loop_nest(builder: &mut Builder, shape: &[u64], fill: impl FnOnce(&mut Bu
         let [lower, upper] = [0, extent as i64].map(|bound| bound_map(inner.ir, bound));
         let op = NewOp::new(&FOR).property("lowerBoundMap", lower).property("upperBoundMap", upper);
         inner.insert(op.region(region));
-        inner.place = Place::Before(inner.at(Place::End(body)).insert(NewOp::new(&YIELD)));
+        let terminator = inner.at(Place::End(body)).insert(NewOp::new(&YIELD));
+        inner.place = Place::Before(terminator);
         counters.extend(inner.arguments(body));
     }
     fill(&mut inner, &counters);
 }
 
-pub fn set_end(ir: &mut Ir, each: Op, end: u64) {
+/// Of an `affine.for`.
+pub fn set_end(ir: &mut Ir, op: Op, end: u64) {
     let bound = bound_map(ir, end as i64);
-    ir.annotate(each, "upperBoundMap", bound);
+    ir.annotate(op, "upperBoundMap", bound);
 }
 
 fn memref_position(ir: &Ir, op: Op) -> usize {
@@ -218,10 +218,7 @@ fn verify_for(ir: &Ir, op: Op) -> Verdict {
             && ir.argument_types(body).eq([Type::INDEX])
             && ir.last_op(body).is_some_and(|last| ir.name(last) == YIELD.name)
     });
-    match is_plain {
-        true => Ok(()),
-        false => Err(ir.error(op, "a loop needs constant bounds and one block with one counter")),
-    }
+    ir.require(op, is_plain, "a loop needs constant bounds and one block with one counter")
 }
 
 fn verify_access(ir: &Ir, op: Op) -> Verdict {
@@ -267,10 +264,11 @@ fn parse_element(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
 
     parser.attributes(draft)?;
     parser.expect(":")?;
-    let (span, ty) = (parser.here(), parser.ty()?);
-    let element = parser.ir.element_type(ty);
-    let element =
-        element.ok_or_else(|| Diagnostic::error(span, "expected a memref of fixed shape"))?;
+    let span = parser.here();
+    let ty = parser.ty()?;
+    let Some(element) = parser.ir.element_type(ty) else {
+        return Err(Diagnostic::error(span, "expected a memref of fixed shape"));
+    };
     if *draft.def() == STORE {
         draft.operand_types.push(element);
     } else {

@@ -3,6 +3,7 @@
 use ir_core::text::Piece::{Attributes, Text, TypedValue};
 use ir_core::{
     Attribute, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, Property, Traits, Type, Value,
+    Verdict,
 };
 
 use super::WITH_SHARED_TYPE;
@@ -69,10 +70,8 @@ pub fn constant(builder: &mut Builder, value: Attribute) -> Value {
 }
 
 /// For the constants of any dialect.
-pub(super) fn verify_constant(ir: &Ir, op: Op) -> ir_core::Verdict {
+pub(super) fn verify_constant(ir: &Ir, op: Op) -> Verdict {
     let ty = ir.property(op, "value").and_then(|value| ir.type_of_any_value(value));
-    match ty == Some(ir.result_type(op)) {
-        true => Ok(()),
-        false => Err(ir.error(op, "this constant's value must be a number of its result's type")),
-    }
+    let fits = ty == Some(ir.result_type(op));
+    ir.require(op, fits, "this constant's value must be a number of its result's type")
 }

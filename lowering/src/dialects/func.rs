@@ -50,8 +50,12 @@ pub static RETURN: OpDef = OpDef {
 };
 
 /// Calls a function that returns nothing. `callee` is a symbol reference.
-pub fn call(builder: &mut Builder, callee: Attribute, arguments: impl IntoIterator<Item = Value>) {
-    builder.insert(NewOp::new(&CALL).property(function::CALLEE.name, callee).operands(arguments));
+pub fn call(
+    builder: &mut Builder,
+    callee: Attribute,
+    arguments: impl IntoIterator<Item = Value>,
+) -> Op {
+    builder.insert(NewOp::new(&CALL).property(function::CALLEE.name, callee).operands(arguments))
 }
 
 /// Marks an argument that is the only way to its memory.

@@ -62,10 +62,9 @@ pub static GET_GLOBAL: OpDef = OpDef {
         property: "name",
         kind: "global",
         target: &GLOBAL,
-        verify: |ir, op, global| match ir.type_property(global, "type") == Some(ir.result_type(op))
-        {
-            true => Ok(()),
-            false => Err(ir.error(op, "this is not the type of the global")),
+        verify: |ir, op, global| {
+            let fits = ir.type_property(global, "type") == Some(ir.result_type(op));
+            ir.require(op, fits, "this is not the type of the global")
         },
     }),
     ..OpDef::named("memref.get_global")
@@ -79,9 +78,9 @@ pub static REINTERPRET_CAST: OpDef = OpDef {
     properties: &[
         Property::implied("operandSegmentSizes", |_, _| "array<i32: 1, 0, 0, 0>".into()),
         Property::implied("static_offsets", |_, _| dense_array(&[0])),
-        Property::implied("static_sizes", |ir, op| dense_array(&layout(ir, ir.result_type(op))[1])),
+        Property::implied("static_sizes", |ir, op| dense_array(shape(ir, ir.result(op)))),
         Property::implied("static_strides", |ir, op| {
-            dense_array(&layout(ir, ir.result_type(op))[2])
+            dense_array(&strides(shape(ir, ir.result(op))))
         }),
     ],
     syntax: Some(&[
@@ -92,10 +91,8 @@ pub static REINTERPRET_CAST: OpDef = OpDef {
     ]),
     result_name: Some(short_name),
     verify: Some(|ir, op| {
-        match ir.element_count(ir.operand_type(op, 0)) == ir.element_count(ir.result_type(op)) {
-            true => Ok(()),
-            false => Err(ir.error(op, "toyc supports this cast only if it keeps all the elements")),
-        }
+        let fits = element_count(ir, ir.operand(op, 0)) == element_count(ir, ir.result(op));
+        ir.require(op, fits, "toyc supports this cast only if it keeps all the elements")
     }),
     ..OpDef::named("memref.reinterpret_cast")
 };
@@ -128,12 +125,16 @@ pub fn alloc(builder: &mut Builder, ty: Type) -> Value {
     builder.value(NewOp::new(&ALLOC).result(ty))
 }
 
-pub fn dealloc(builder: &mut Builder, buffer: Value) {
-    builder.insert(NewOp::new(&DEALLOC).operands([buffer]));
+pub fn dealloc(builder: &mut Builder, buffer: Value) -> Op {
+    builder.insert(NewOp::new(&DEALLOC).operands([buffer]))
 }
 
 pub fn shape(ir: &Ir, buffer: Value) -> &[u64] {
     ir.shape(ir.type_of(buffer)).unwrap_or_default()
+}
+
+pub fn element_count(ir: &Ir, buffer: Value) -> Option<u64> {
+    ir.element_count(ir.type_of(buffer))
 }
 
 /// The same elements in another shape.
@@ -200,8 +201,12 @@ const LAYOUT_NAMES: [&str; 3] = ["offset : [", ", sizes : [", ", strides : ["];
 /// The offset, sizes and strides of a contiguous buffer.
 fn layout(ir: &Ir, ty: Type) -> [Vec<u64>; 3] {
     let sizes = ir.shape(ty).unwrap_or_default();
-    let stride = |axis| sizes[axis + 1..].iter().fold(1u64, |n, &size| n.saturating_mul(size));
-    [vec![0], sizes.to_vec(), (0..sizes.len()).map(stride).collect()]
+    [vec![0], sizes.to_vec(), strides(sizes)]
+}
+
+fn strides(sizes: &[u64]) -> Vec<u64> {
+    let stride = |axis| sizes[axis + 1..].iter().copied().fold(1, u64::saturating_mul);
+    (0..sizes.len()).map(stride).collect()
 }
 
 fn dense_array(values: &[u64]) -> String {
@@ -227,7 +232,8 @@ fn parse_layout(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
 }
 
 fn print_layout(printer: &mut Printer, op: Op) {
-    let (source, result) = (printer.ir.operand_type(op, 0), printer.ir.result_type(op));
+    let source = printer.ir.operand_type(op, 0);
+    let result = printer.ir.result_type(op);
     for (name, values) in LAYOUT_NAMES.iter().zip(layout(printer.ir, result)) {
         printer.text(&name.replace(" :", ":")).display(values.iter().format(", ")).text("]");
     }
@@ -255,7 +261,8 @@ fn parse_global(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
     draft.set("constant", Attribute::UNIT);
     draft.set("sym_name", parser.symbol_definition()?);
     parser.expect(":")?;
-    let (span, ty) = (parser.here(), parser.ty()?);
+    let span = parser.here();
+    let ty = parser.ty()?;
     let Some(shape) = parser.ir.shape(ty).filter(|_| holds_numbers(parser.ir, ty)) else {
         return Err(Diagnostic::error(span, "toyc supports only globals that are memrefs of f64"));
     };

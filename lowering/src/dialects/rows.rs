@@ -2,11 +2,12 @@
 
 use ir_core::function::{self, Signature};
 use ir_core::{
-    AttributeData, Constraint, Dialect, Ir, Op, OpDef, OpView, Property, SymbolUse, Type, Verdict,
+    Attribute, AttributeData, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, OpView, Property,
+    SymbolUse, Type, Value, Verdict,
 };
 use itertools::Itertools;
 
-use super::func;
+use super::{func, memref};
 
 pub static DIALECT: Dialect = Dialect { ops: &[&CALL], ..Dialect::named("rows") };
 
@@ -24,11 +25,9 @@ pub static CALL: OpDef = OpDef {
         .required_in_dictionary(),
     ],
     syntax: Some(function::CALL_SYNTAX),
-    verify: Some(|ir, op| match ir.view::<Blocks>(op) {
-        Some(_) => Ok(()),
-        None => {
-            Err(ir.error(op, "the moving operands must be buffers of one height, at least `rows`"))
-        }
+    verify: Some(|ir, op| {
+        let fits = ir.view::<Blocks>(op).is_some();
+        ir.require(op, fits, "the moving operands must be buffers of one height, at least `rows`")
     }),
     symbol_use: Some(SymbolUse {
         property: "callee",
@@ -38,6 +37,24 @@ pub static CALL: OpDef = OpDef {
     }),
     ..OpDef::named("rows.call")
 };
+
+/// `moving` has indices into `operands`.
+pub fn call(
+    builder: &mut Builder,
+    callee: Attribute,
+    operands: impl Iterator<Item = Value>,
+    moving: impl Iterator<Item = usize>,
+    rows: u64,
+) {
+    let values = moving.map(|index| index as i64).collect();
+    let moving = AttributeData::Integers { element: Type::I64, values };
+    let call = NewOp::new(&CALL)
+        .operands(operands)
+        .property("callee", callee)
+        .property("rows", builder.integer_attribute(rows as i64, Type::I64))
+        .property("moving", builder.intern_attribute(moving));
+    builder.insert(call);
+}
 
 pub struct Blocks {
     /// In one block.
@@ -50,16 +67,17 @@ pub struct Blocks {
 impl OpView for Blocks {
     fn of(ir: &Ir, op: Op) -> Option<Blocks> {
         let moving = ir.as_integers(ir.property(op, "moving").filter(|_| ir.is(op, &CALL))?)?;
-        let (types, mut heights) = (ir.operand_types(op).collect_vec(), Vec::new());
+        let types = ir.operand_types(op).collect_vec();
+        let mut heights = Vec::new();
         let mut strides = vec![0; types.len()];
         for index in moving.iter().map(|&index| index as usize) {
-            let ty = *types.get(index).filter(|&&ty| (super::memref::NUMBERS.accepts)(ir, ty))?;
+            let ty = *types.get(index).filter(|&&ty| (memref::NUMBERS.accepts)(ir, ty))?;
             let (&height, row) = ir.shape(ty)?.split_first()?;
             strides[index] = row.iter().product();
             heights.push(height);
         }
-        let (rows, all_rows) =
-            (ir.integer_property(op, "rows")? as u64, heights.into_iter().all_equal_value().ok()?);
+        let rows = ir.integer_property(op, "rows")? as u64;
+        let all_rows = heights.into_iter().all_equal_value().ok()?;
         (1..=all_rows).contains(&rows).then_some(Blocks { rows, all_rows, strides })
     }
 }
@@ -71,14 +89,11 @@ impl Blocks {
 }
 
 fn verify_callee(ir: &Ir, call: Op, callee: Op) -> Verdict {
-    let (Some(blocks), Some(Signature { inputs, results, .. })) =
-        (ir.view::<Blocks>(call), Signature::of(ir, callee))
-    else {
-        return Ok(());
-    };
+    let Some(blocks) = ir.view::<Blocks>(call) else { return Ok(()) };
+    let Some(Signature { inputs, results, .. }) = Signature::of(ir, callee) else { return Ok(()) };
     let fits = |((passed, &stride), &taken): ((Type, &u64), &Type)| match ir.shape(passed) {
         Some([_, row @ ..]) if stride > 0 => {
-            (super::memref::NUMBERS.accepts)(ir, taken)
+            (memref::NUMBERS.accepts)(ir, taken)
                 && ir.shape(taken).and_then(<[u64]>::split_first) == Some((&blocks.rows, row))
         }
         _ => passed == taken,

@@ -87,12 +87,14 @@ impl Emitter<'_> {
         self.for_each(0.into()..count.into(), 1, body);
     }
 
-    pub fn go_on_in_a_new_block(&mut self) {
+    /// Goes on in a new block.
+    pub fn split_block(&mut self) {
         let next = self.new_block(&[]);
         self.branch(&[], &[next]);
         self.enter(next);
     }
 
+    /// Returns from the function.
     pub fn finish(&mut self, results: &[Var]) {
         self.builder.insert(with_operands(NewOp::new(&llvm::RETURN), results));
     }

@@ -14,6 +14,11 @@ impl Emitter<'_> {
         self.eval_as(expr.into(), Type::I64)
     }
 
+    /// An `int` of C, for a place that gives a literal no type.
+    pub fn c_int(&mut self, integer: i32) -> Var {
+        self.eval_as(integer.into(), Type::I32)
+    }
+
     /// Makes a call whose result is not needed.
     pub fn run(&mut self, routine: &'static Routine, arguments: Vec<Expr>) {
         self.call_routine(routine, arguments);
@@ -40,13 +45,17 @@ impl Emitter<'_> {
         let signature = Signature { inputs, results: Vec::from_iter(result), is_variadic: false };
         self.symbols.declare(name, signature);
         let callee = self.builder.symbol_attribute(name);
-        self.call(NewOp::new(&llvm::CALL).property("callee", callee), operands, result)
+        self.call(callee, operands, result)
     }
 
-    /// `call` has its callee.
-    pub fn call(&mut self, call: NewOp, arguments: &[Var], result: Option<Type>) -> Option<Var> {
-        let call = self.builder.insert(with_operands(call, arguments).results(result));
-        self.builder.results(call).next().map(Var)
+    /// `callee` is a symbol reference.
+    pub fn call(
+        &mut self,
+        callee: Attribute,
+        arguments: &[Var],
+        result: Option<Type>,
+    ) -> Option<Var> {
+        self.insert_call(NewOp::new(&llvm::CALL).property("callee", callee), arguments, result)
     }
 
     /// `global` is a symbol reference.
@@ -54,19 +63,15 @@ impl Emitter<'_> {
         self.value(NewOp::new(&llvm::ADDRESS_OF).property("global_name", global), &[], self.pointer)
     }
 
-    pub fn address_of_name(&mut self, name: &str) -> Var {
-        let name = self.builder.symbol_attribute(name);
-        self.address_of(name)
-    }
-
     /// A vector of f64 with these in its lanes.
-    pub fn vector_of(&mut self, numbers: impl ExactSizeIterator<Item = Expr>) -> Var {
+    pub fn vector_of(&mut self, numbers: Vec<Expr>) -> Var {
         let ty = self.builder.vector_type(numbers.len() as u64, Type::F64);
-        let empty = self.value(NewOp::new(&llvm::ZERO), &[], ty);
-        (0..).zip(numbers).fold(empty, |vector, (lane, number)| {
+        let mut vector = self.value(NewOp::new(&llvm::ZERO), &[], ty);
+        for (lane, number) in (0..).zip(numbers) {
             let operands = [vector, self.eval(number), self.eval(lane)];
-            self.arithmetic(&llvm::INSERT_ELEMENT, &operands)
-        })
+            vector = self.arithmetic(&llvm::INSERT_ELEMENT, &operands);
+        }
+        vector
     }
 
     /// A vector with `number` in every lane.
@@ -118,45 +123,20 @@ impl Emitter<'_> {
                 self.arithmetic(def, &operands)
             }
             Expr::Compare(predicates, sides) => self.compare(predicates, *sides),
-            Expr::Select(parts) => {
-                let [condition, yes, no] = *parts;
-                let condition = self.eval(condition);
-                let lanes_of = self.type_of(condition);
-                let lane = llvm::lane_type(&self.builder, wanted);
-                let wanted = llvm::with_lanes_of(&mut self.builder, lanes_of, lane);
-                let choices = self.alike([yes, no], wanted);
-                let ty = self.type_of(choices[0]);
-                self.value(NewOp::new(&llvm::SELECT), &[condition, choices[0], choices[1]], ty)
-            }
+            Expr::Select(parts) => self.select(*parts, wanted),
             Expr::Cast(def, lane, operand) => {
                 let operand = self.eval(*operand);
                 let from = self.type_of(operand);
                 let ty = llvm::with_lanes_of(&mut self.builder, from, lane);
                 self.value(NewOp::new(def), &[operand], ty)
             }
-            Expr::Offset(element, parts) => match *parts {
-                [base, Expr::Integer(0)] => self.eval(base),
-                parts => {
-                    let (operands, element) =
-                        (parts.map(|part| self.eval(part)), self.builder.type_attribute(element));
-                    let op = NewOp::new(&llvm::GET_ELEMENT_PTR).property("elem_type", element);
-                    self.value(op, &operands, self.pointer)
-                }
-            },
+            Expr::Offset(element, parts) => self.offset(element, *parts),
             Expr::Load(ty, address) => {
                 let address = self.eval(*address);
                 let load = with_alignment(&mut self.builder, NewOp::new(&llvm::LOAD), ty);
                 self.value(load, &[address], ty)
             }
-            Expr::Intrinsic(name, operands) => {
-                let operands = self.alike(operands, wanted);
-                let lane = if self.is_float(operands[0]) { "f64" } else { "i64" };
-                let name = match self.lanes(operands[0]) {
-                    Some(lanes) => format!("llvm.{name}.v{lanes}{lane}"),
-                    None => format!("llvm.{name}.{lane}"),
-                };
-                self.call_like_operands(&name, &operands)
-            }
+            Expr::Intrinsic(name, operands) => self.intrinsic(name, operands, wanted),
             Expr::Call(routine, arguments) => {
                 self.call_routine(routine, arguments).expect("the routine has a result")
             }
@@ -165,15 +145,16 @@ impl Emitter<'_> {
 
     /// Evaluates operands that are to have one type, which the literals get from the others.
     fn alike(&mut self, operands: impl IntoIterator<Item = Expr>, mut wanted: Type) -> Vars {
-        let computed = operands.into_iter().map(|operand| match operand {
-            Expr::Integer(_) | Expr::Float(_) => operand,
-            _ => {
+        let mut computed = SmallVec::<[Expr; 3]>::new();
+        for operand in operands {
+            if let Expr::Integer(_) | Expr::Float(_) = operand {
+                computed.push(operand);
+            } else {
                 let var = self.eval_as(operand, wanted);
                 wanted = self.type_of(var);
-                var.into()
+                computed.push(var.into());
             }
-        });
-        let computed: SmallVec<[Expr; 3]> = computed.collect();
+        }
         computed.into_iter().map(|operand| self.eval_as(operand, wanted)).collect()
     }
 
@@ -190,6 +171,37 @@ impl Emitter<'_> {
         self.value(NewOp::new(def).property("predicate", number), &operands, ty)
     }
 
+    fn select(&mut self, [condition, yes, no]: [Expr; 3], wanted: Type) -> Var {
+        let condition = self.eval(condition);
+        let condition_type = self.type_of(condition);
+        let lane = llvm::lane_type(&self.builder, wanted);
+        let wanted = llvm::with_lanes_of(&mut self.builder, condition_type, lane);
+        let choices = self.alike([yes, no], wanted);
+        let ty = self.type_of(choices[0]);
+        self.value(NewOp::new(&llvm::SELECT), &[condition, choices[0], choices[1]], ty)
+    }
+
+    fn offset(&mut self, element: Type, [base, index]: [Expr; 2]) -> Var {
+        let base = self.eval(base);
+        if index.as_integer() == Some(0) {
+            return base;
+        }
+        let index = self.eval(index);
+        let element = self.builder.type_attribute(element);
+        let op = NewOp::new(&llvm::GET_ELEMENT_PTR).property("elem_type", element);
+        self.value(op, &[base, index], self.pointer)
+    }
+
+    fn intrinsic(&mut self, name: &str, operands: Vec<Expr>, wanted: Type) -> Var {
+        let operands = self.alike(operands, wanted);
+        let lane = if self.is_float(operands[0]) { "f64" } else { "i64" };
+        let name = match self.lanes(operands[0]) {
+            Some(lanes) => format!("llvm.{name}.v{lanes}{lane}"),
+            None => format!("llvm.{name}.{lane}"),
+        };
+        self.call_like_operands(&name, &operands)
+    }
+
     fn call_routine(&mut self, routine: &'static Routine, arguments: Vec<Expr>) -> Option<Var> {
         let signature = routine.signature(&mut self.builder);
         let types = signature.inputs.iter().copied().chain(std::iter::repeat(Type::I64));
@@ -202,7 +214,12 @@ impl Emitter<'_> {
             call = call.property("var_callee_type", self.builder.type_attribute(ty));
         }
         self.symbols.require(routine);
-        self.call(call, &arguments, signature.results.first().copied())
+        self.insert_call(call, &arguments, signature.results.first().copied())
+    }
+
+    fn insert_call(&mut self, call: NewOp, arguments: &[Var], result: Option<Type>) -> Option<Var> {
+        let call = self.builder.insert(with_operands(call, arguments).results(result));
+        self.builder.results(call).next().map(Var)
     }
 
     fn is_float(&self, var: Var) -> bool {

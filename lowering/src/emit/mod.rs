@@ -9,12 +9,12 @@ mod evaluate;
 mod expr;
 mod symbols;
 
-pub use expr::{Expr, Var, load, select};
 use ir_core::function::{Signature, insert_function};
 use ir_core::{Attribute, Block, Builder, Ir, NewOp, Op, Place, Region, Type};
 use rustc_hash::FxHashMap;
-pub use symbols::{C, Routine, Symbols};
 
+pub use self::expr::{Expr, Var, load, select};
+pub use self::symbols::{C, Routine, Symbols};
 use crate::dialects::func::Temperature;
 use crate::dialects::llvm;
 
@@ -23,6 +23,11 @@ macro_rules! args {
     ($($argument:expr),*) => { vec![$($crate::emit::Expr::from($argument)),*] };
 }
 pub(crate) use args;
+
+/// For giving names to the parameters of a routine, or to the values that a task captures.
+pub fn unpack<const COUNT: usize>(vars: &[Var]) -> [Var; COUNT] {
+    vars.try_into().expect("there is a name for each value")
+}
 
 /// Writes the blocks of one `llvm.func`.
 pub struct Emitter<'a> {
@@ -98,7 +103,8 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn store(&mut self, address: impl Into<Expr>, value: impl Into<Expr>) {
-        let (address, value) = (self.eval(address), self.eval(value));
+        let address = self.eval(address);
+        let value = self.eval(value);
         let store = with_operands(NewOp::new(&llvm::STORE), &[value, address]);
         let ty = self.type_of(value);
         let store = with_alignment(&mut self.builder, store, ty);
@@ -107,7 +113,8 @@ impl<'a> Emitter<'a> {
 
     /// Room for `count` numbers or pointers, until the function returns.
     pub fn local(&mut self, count: u64) -> Var {
-        let (count, word) = (self.eval(count), self.builder.type_attribute(Type::I64));
+        let count = self.eval(count);
+        let word = self.builder.type_attribute(Type::I64);
         let alloca = NewOp::new(&llvm::ALLOCA).property("elem_type", word);
         self.at_top(|e| e.value(alloca, &[count], e.pointer))
     }
@@ -120,6 +127,7 @@ impl<'a> Emitter<'a> {
         let constant = match llvm::lanes(&self.builder, ty) {
             Some(lanes) => {
                 let number = self.constant(value, llvm::lane_type(&self.builder, ty));
+                // `splat` needs the lane number 0, and `at_top` cannot make it.
                 self.eval(0);
                 self.at_top(|e| e.splat(number, lanes))
             }

@@ -68,12 +68,17 @@ impl Routine {
 
 impl Symbols {
     pub fn new(processor: Processor) -> Symbols {
-        let (routines, declared, globals, counts) = Default::default();
-        Symbols { processor, routines, declared, globals, counts }
+        Symbols {
+            processor,
+            routines: IndexMap::default(),
+            declared: IndexMap::default(),
+            globals: IndexMap::default(),
+            counts: FxHashMap::default(),
+        }
     }
 
     /// Says that a routine will run long enough to be worth optimizing.
-    pub fn heat(&mut self, routine: &'static Routine) {
+    pub fn mark_hot(&mut self, routine: &'static Routine) {
         self.routines.insert(routine.name, (routine, Temperature::Hot));
     }
 
@@ -88,7 +93,8 @@ impl Symbols {
     pub fn shape(&mut self, ir: &mut Ir, shape: &[u64]) -> Attribute {
         let numbers: Vec<f64> = shape.iter().map(|&extent| extent as f64).chain([0.0]).collect();
         let length = numbers.len() as u64;
-        let (tensor, ty) = (ir.tensor_type(&[length]), llvm::array_type(ir, length, Type::F64));
+        let tensor = ir.tensor_type(&[length]);
+        let ty = llvm::array_type(ir, length, Type::F64);
         let value = ir.dense_attribute(tensor, &numbers);
         self.global(ir, Some(value), ty, |symbols| symbols.fresh_name("shape"))
     }

@@ -3,6 +3,7 @@
 use super::{fail_if, libc};
 use crate::emit::{Emitter, Expr, Var, args};
 
+pub const NUMBER_BYTES: u64 = size_of::<f64>() as u64;
 pub const CACHE_LINE: u64 = 64;
 const HUGE_PAGE: u64 = 2 << 20;
 
@@ -39,7 +40,8 @@ fn aligned(bytes: u64, to: u64) -> Expr {
 }
 
 fn checked(e: &mut Emitter, call: Expr, bytes: u64) -> Var {
-    let (memory, message) = (e.eval(call), "out of memory: the program's tensors need %llu bytes");
+    let memory = e.eval(call);
+    let message = "out of memory: the program's tensors need %llu bytes";
     fail_if(e, memory.equals(0), message, args![bytes]);
     memory
 }

@@ -7,6 +7,7 @@ pub mod memory;
 pub mod print;
 pub mod product;
 pub mod save;
+pub mod stdout;
 pub mod threads;
 pub mod vector_math;
 

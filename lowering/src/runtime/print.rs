@@ -2,9 +2,9 @@
 
 use ir_core::Type;
 
-use super::{fail_if, libc};
+use super::{libc, stdout};
 use crate::dialects::llvm::{FPTOSI, SITOFP, TRUNC};
-use crate::emit::{C, Emitter, Expr, Routine, Var, args, load, select};
+use crate::emit::{C, Emitter, Expr, Routine, Var, args, load, select, unpack};
 
 /// From this many elements, the quicker way repays compiling it; and then, optimizing it.
 const LEAST_FOR_QUICK_DIGITS: u64 = 1 << 13;
@@ -13,28 +13,9 @@ const LEAST_FOR_OPTIMIZED_DIGITS: u64 = 1 << 18;
 pub fn print(e: &mut Emitter, buffer: Var, shape: &[u64]) {
     let count: u64 = shape.iter().product();
     if count >= LEAST_FOR_OPTIMIZED_DIGITS {
-        e.symbols.heat(&PRINT_NUMBER);
+        e.symbols.mark_hot(&PRINT_NUMBER);
     }
     print_from(e, buffer, 0.into(), shape, count >= LEAST_FOR_QUICK_DIGITS);
-}
-
-/// For a program that saves files, and so must run to its end even under `| head`.
-pub fn outlive_the_reader(e: &mut Emitter) {
-    e.run(&libc::SIGNAL, args![libc::SIGPIPE, libc::SIG_IGN]);
-}
-
-/// Printing does not check for errors, so `main` does before it returns.
-pub fn check_output(e: &mut Emitter) {
-    let stream = standard_output(e);
-    let failed = libc::FFLUSH.call(args![stream]) | libc::FERROR.call(args![stream]);
-    e.when(failed.differs(0), |e| {
-        // A pipe has an error to show only if its reader has had enough.
-        let question = e.local(1);
-        e.store(question, libc::STDOUT);
-        e.run(&libc::POLL, args![question, 1, 0]);
-        let answer = load(Type::I8, question.at_byte(libc::POLL_ANSWER_OFFSET)) & libc::POLLERR;
-        fail_if(e, answer.equals(0), "cannot write the program's output: %m", args![]);
-    });
 }
 
 // ANCHOR: print
@@ -77,8 +58,8 @@ fn print_number(e: &mut Emitter, parameters: &[Var]) {
     // Only the multiplication and the addition round, by far less than the margin below.
     let scaled = e.eval((magnitude - whole.cast(&SITOFP, Type::F64)) * 1e6 + 0.5);
     let decimals = e.eval(scaled.cast(&FPTOSI, Type::I64));
-    let is_clear_of_a_tie =
-        (scaled - decimals.cast(&SITOFP, Type::F64) - 0.5).abs().below(0.499_999);
+    let distance_from_middle = (scaled - decimals.cast(&SITOFP, Type::F64) - 0.5).abs();
+    let is_clear_of_a_tie = distance_from_middle.below(0.499_999);
     e.when((is_small & is_clear_of_a_tie).equals(0), |e| {
         with_printf(e, number);
         e.finish(&[]);
@@ -95,27 +76,25 @@ fn print_number(e: &mut Emitter, parameters: &[Var]) {
         put(e, position, number - rest * 10 + b'0');
         rest
     };
-    let (space, point) = (LONGEST - 1, LONGEST - 2 - DECIMALS);
-    let millionths = e.eval(whole * 1_000_000 + decimals);
-    let whole =
-        (point + 1..space).rev().fold(millionths, |rest, at| take_digit(e, at.into(), rest));
+    let space = LONGEST - 1;
+    let point = space - DECIMALS - 1;
+    let mut digits = e.eval(whole * 1_000_000 + decimals);
+    for position in (point + 1..space).rev() {
+        digits = take_digit(e, position.into(), digits);
+    }
     put(e, space.into(), b' '.into());
     put(e, point.into(), b'.'.into());
-    let first = [e.eval(point), whole];
+    let first = [e.eval(point), digits];
     let start = e.repeat(&first, |e, state| {
-        let position = e.eval(state[0] - 1);
-        let rest = take_digit(e, position.into(), state[1]);
+        let [previous, digits] = unpack(state);
+        let position = e.eval(previous - 1);
+        let rest = take_digit(e, position.into(), digits);
         (rest.differs(0), vec![position, rest])
     })[0];
+    // The minus sign is always there, and the sign bit says whether the text starts with it.
     put(e, start - 1, b'-'.into());
     let start = e.eval(start - (number.bits_as(Type::I64) >> 63));
-    let stream = standard_output(e);
+    let stream = stdout::stream(e);
     e.run(&libc::FWRITE, args![text.at_byte(start), 1, Expr::from(LONGEST) - start, stream]);
     e.finish(&[]);
-}
-
-fn standard_output(e: &mut Emitter) -> Var {
-    let variable = e.symbols.standard_output(&mut e.builder);
-    let address = e.address_of(variable);
-    e.eval(load(e.pointer, address))
 }

@@ -4,9 +4,10 @@
 use ir_core::Type;
 use itertools::Itertools;
 
+use super::memory::NUMBER_BYTES;
 use super::{fail, fail_if, libc};
 use crate::dialects::llvm::{PTRTOINT, TRUNC};
-use crate::emit::{C, Emitter, Routine, Var, args, load, select};
+use crate::emit::{C, Emitter, Routine, Var, args, load, select, unpack};
 
 const FAILURE: &str = "cannot save `%s`: %m";
 
@@ -14,20 +15,22 @@ const FAILURE: &str = "cannot save `%s`: %m";
 const PREFIX_BYTES: usize = 10;
 
 pub fn save(e: &mut Emitter, buffer: Var, shape: &[u64], path: &str) {
-    let bytes = shape.iter().product::<u64>() * size_of::<f64>() as u64;
+    let bytes = shape.iter().product::<u64>() * NUMBER_BYTES;
     e.run(&SAVE, args![path, &*header(shape), buffer, bytes]);
 }
 
 /// In version 1 of the format, padded so that the data starts at a multiple of 64.
 fn header(shape: &[u64]) -> String {
     let order = if cfg!(target_endian = "little") { '<' } else { '>' };
-    let (extents, comma) = (shape.iter().join(", "), if shape.len() == 1 { "," } else { "" });
+    let extents = shape.iter().join(", ");
+    let comma = if shape.len() == 1 { "," } else { "" };
     let text =
         format!("{{'descr': '{order}f8', 'fortran_order': False, 'shape': ({extents}{comma}), }}");
     let width = (PREFIX_BYTES + text.len() + 1).next_multiple_of(64) - PREFIX_BYTES - 1;
     format!("{text:width$}\n")
 }
 
+/// Takes the path, the header, the data and its size in bytes.
 static SAVE: Routine = Routine {
     name: "toy_save",
     inputs: &[C::Pointer, C::Pointer, C::Pointer, C::Long],
@@ -35,27 +38,18 @@ static SAVE: Routine = Routine {
     body: Some(replace_file),
 };
 
-/// Takes a stream, which it closes, and then what `SAVE` takes after the path. Gives 0 if all is well.
+/// Takes a stream, which it closes, in place of the path. Gives 0 if all is well.
 static WRITE: Routine =
     Routine { name: "toy_write", result: Some(C::Int), body: Some(write), ..SAVE };
 
 fn replace_file(e: &mut Emitter, parameters: &[Var]) {
-    let &[path, header, data, bytes] = parameters else { unreachable!() };
+    let [path, header, data, bytes] = unpack(parameters);
     // It is a link's target that is replaced, never the link.
     let resolved = e.eval(libc::REALPATH.call(args![path, 0]));
     let target = e.eval(select(resolved.equals(0), path, resolved));
 
     let status = e.local(libc::STATX_WORDS);
-    let mode = e.eval(status.at_byte(libc::STATX_MODE_OFFSET));
-    let mask = e.eval(libc::UMASK.call(args![0o022]));
-    e.run(&libc::UMASK, args![mask]);
-    // What a new file gets, since `statx` writes nothing if there is no old one.
-    let all = e.eval_as((libc::S_IFREG | 0o666).into(), Type::I32);
-    e.store(mode, all - (all & mask));
-    let (flags, fields) = (libc::AT_SYMLINK_NOFOLLOW, libc::STATX_BASIC_STATS);
-    let exists =
-        e.eval(libc::STATX.call(args![libc::AT_FDCWD, target, flags, fields, status]).equals(0));
-    let mode = e.eval(load(Type::I32, mode));
+    let (exists, mode) = examine(e, target, status);
     // A device, a pipe, or a link to nothing yet has no content to lose, and must stay what it is.
     e.when((mode & libc::S_IFMT).differs(libc::S_IFREG), |e| {
         let stream = e.eval(libc::FOPEN.call(args![path, "w"]));
@@ -64,21 +58,13 @@ fn replace_file(e: &mut Emitter, parameters: &[Var]) {
         e.finish(&[]);
     });
     // Renaming would succeed even on a file that may not be written.
-    fail_if(
-        e,
-        exists & libc::ACCESS.call(args![target, libc::W_OK]).differs(0),
-        FAILURE,
-        args![path],
-    );
+    let is_protected = exists & libc::ACCESS.call(args![target, libc::W_OK]).differs(0);
+    fail_if(e, is_protected, FAILURE, args![path]);
 
     let temporary = name_beside(e, target, path);
     let file = e.eval(libc::MKSTEMP.call(args![temporary]));
-    fail_if(
-        e,
-        file.below(0),
-        "cannot save `%s`: cannot create a file in its folder: %m",
-        args![path],
-    );
+    let message = "cannot save `%s`: cannot create a file in its folder: %m";
+    fail_if(e, file.below(0), message, args![path]);
     e.when(exists, |e| {
         let [user, group] = libc::STATX_OWNER_OFFSETS.map(|at| load(Type::I32, status.at_byte(at)));
         // Only root may give a file away, but a member of its group may keep it in that.
@@ -101,6 +87,21 @@ fn replace_file(e: &mut Emitter, parameters: &[Var]) {
     fail(e, FAILURE, args![path]);
 }
 
+/// Fills in `status`. Gives whether the file exists, and its mode, or else that of a new file.
+fn examine(e: &mut Emitter, file: Var, status: Var) -> (Var, Var) {
+    let mode = e.eval(status.at_byte(libc::STATX_MODE_OFFSET));
+    // The only way to read the mask is to set it.
+    let mask = e.eval(libc::UMASK.call(args![0o022]));
+    e.run(&libc::UMASK, args![mask]);
+    // This stays if there is no file, since `statx` then writes nothing.
+    let unmasked = e.c_int(libc::S_IFREG | 0o666);
+    e.store(mode, unmasked - (unmasked & mask));
+    let flags = libc::AT_SYMLINK_NOFOLLOW;
+    let failed =
+        libc::STATX.call(args![libc::AT_FDCWD, file, flags, libc::STATX_BASIC_STATS, status]);
+    (e.eval(failed.equals(0)), e.eval(load(Type::I32, mode)))
+}
+
 /// A template for `mkstemp`, in the folder of `target`.
 fn name_beside(e: &mut Emitter, target: Var, path: Var) -> Var {
     let slash = e.eval(libc::STRRCHR.call(args![target, b'/']));
@@ -113,11 +114,11 @@ fn name_beside(e: &mut Emitter, target: Var, path: Var) -> Var {
 }
 
 fn write(e: &mut Emitter, parameters: &[Var]) {
-    let &[stream, header, data, bytes] = parameters else { unreachable!() };
-    let failure = e.eval_as(1.into(), Type::I32);
+    let [stream, header, data, bytes] = unpack(parameters);
+    let failure = e.c_int(1);
     e.when(stream.equals(0), |e| e.finish(&[failure]));
     let length = e.eval(libc::STRLEN.call(args![header]).cast(&TRUNC, Type::I32));
-    let [magic, major, minor] = [0x93, 1, 0].map(|byte| e.eval_as(byte.into(), Type::I32));
+    let [magic, major, minor] = [0x93, 1, 0].map(|byte| e.c_int(byte));
     let format = "%cNUMPY%c%c%c%c%s";
     e.run(&libc::FPRINTF, args![stream, format, magic, major, minor, length, length >> 8, header]);
     e.run(&libc::FWRITE, args![data, 1, bytes, stream]);

@@ -5,23 +5,29 @@
 //! make all the threads wait for the same new page of memory.
 
 use ir_core::function::Signature;
-use ir_core::{NewOp, Type};
+use ir_core::{Attribute, NewOp, Type};
 
 use super::{fail_if, libc, memory};
 use crate::dialects::func::Temperature;
 use crate::dialects::llvm;
-use crate::emit::{C, Emitter, Expr, Routine, Var, args, load, select};
+use crate::emit::{C, Emitter, Expr, Routine, Var, args, load, select, unpack};
 
 const MOST_THREADS: u64 = 256;
+/// Of a set of cores, with a bit for each.
 const MASK_WORDS: u64 = 128;
 
-// The words of a batch. From `NEXT` on there is one for each range, and from `HANDLES` on one for
-// each thread.
+// A batch is an array of words, which all its threads share. These are the indices.
+/// How many tasks there are.
 const TASKS: u64 = 0;
+/// How many ranges they are cut into.
 const RANGES: u64 = 1;
+/// A counter that gives each thread the range to start with.
 const TICKETS: u64 = 2;
+/// How many threads are running, with the one that started the others.
 const STARTED: u64 = 3;
+/// From here on, the next task of each range.
 const NEXT: u64 = 4;
+/// From here on, the handle of each thread.
 const HANDLES: u64 = NEXT + MOST_THREADS;
 const BATCH_WORDS: u64 = HANDLES + MOST_THREADS;
 
@@ -36,12 +42,14 @@ pub fn in_parallel(
 ) {
     // The first word will be the address of the batch.
     let context = e.local(1 + captured.len() as u64);
-    (1..).zip(captured).for_each(|(index, &value)| e.store(context.at(index), value));
-    let name = define_worker(e, temperature, captured, task);
-    let worker = e.address_of_name(&name);
-    e.run(&START_THREADS, args![worker, context, count]);
-    let callee = e.builder.symbol_attribute(&name);
-    e.call(NewOp::new(&llvm::CALL).property("callee", callee), &[context], Some(e.pointer));
+    for (index, &value) in (1..).zip(captured) {
+        e.store(context.at(index), value);
+    }
+    let worker = define_worker(e, temperature, captured, task);
+    let address = e.address_of(worker);
+    e.run(&START_THREADS, args![address, context, count]);
+    // This thread works too.
+    e.call(worker, &[context], Some(e.pointer));
     e.run(&JOIN_THREADS, args![load(e.pointer, context)]);
 }
 
@@ -77,12 +85,13 @@ static JOIN_THREADS: Routine = Routine {
     body: Some(join_threads),
 };
 
+/// Gives a reference to a function that takes tasks until none is left.
 fn define_worker(
     e: &mut Emitter,
     temperature: Temperature,
     captured: &[Var],
     task: impl FnOnce(&mut Emitter, Var, &[Var]),
-) -> String {
+) -> Attribute {
     let name = e.symbols.fresh_name("worker");
     let signature =
         Signature { inputs: vec![e.pointer], results: vec![e.pointer], is_variadic: false };
@@ -96,14 +105,16 @@ fn define_worker(
         let number = e.eval(NEXT_TASK.call(args![batch, ticket]));
         let is_left = e.eval(number.above(-1));
         e.when(is_left, |e| {
-            let copy = |(index, &value)| e.eval(load(e.type_of(value), context.at(index as u64)));
-            let copies: Vec<Var> = (1..).zip(captured).map(copy).collect();
+            let mut copies = Vec::new();
+            for (index, &value) in (1..).zip(captured) {
+                copies.push(e.eval(load(e.type_of(value), context.at(index))));
+            }
             task(e, number, &copies);
         });
         (is_left.into(), Vec::new())
     });
     e.finish(&[context]);
-    name
+    e.builder.symbol_attribute(&name)
 }
 
 fn thread_count(e: &mut Emitter, parameters: &[Var]) {
@@ -115,26 +126,30 @@ fn thread_count(e: &mut Emitter, parameters: &[Var]) {
         let end = e.local(1);
         let count = e.eval(libc::STRTOLL.call(args![setting, end, 10]));
         let is_bad = count.below(1) | load(Type::I8, load(e.pointer, end)).differs(0);
-        fail_if(
-            e,
-            is_bad,
-            "TOY_THREADS must be a whole number from 1 up, not `%s`",
-            args![setting],
-        );
+        let message = "TOY_THREADS must be a whole number from 1 up, not `%s`";
+        fail_if(e, is_bad, message, args![setting]);
         let count = e.eval(count.min(most));
         e.finish(&[count]);
     });
-    let (mask, zero) = (allowed_cores(e), e.eval(0));
-    let cores = e.fold(0..MASK_WORDS, 1, &[zero], |e, word, cores| {
-        vec![e.eval(cores[0] + Expr::Intrinsic("ctpop", args![load(Type::I64, mask.at(word))]))]
-    });
-    let count = e.eval(select(cores[0].equals(0), 1, cores[0].min(most)));
+    let cores = count_cores(e);
+    let count = e.eval(select(cores.equals(0), 1, cores.min(most)));
     e.finish(&[count]);
 }
 
+fn count_cores(e: &mut Emitter) -> Var {
+    let mask = allowed_cores(e);
+    let zero = e.eval(0);
+    let total = e.fold(0..MASK_WORDS, 1, &[zero], |e, word, total| {
+        let in_word = Expr::Intrinsic("ctpop", args![load(Type::I64, mask.at(word))]);
+        vec![e.eval(total[0] + in_word)]
+    });
+    total[0]
+}
+
 fn start_threads(e: &mut Emitter, parameters: &[Var]) {
-    let &[worker, context, tasks] = parameters else { unreachable!() };
-    let (batch, one) = (memory::allocate(e, BATCH_WORDS * 8), e.eval(1));
+    let [worker, context, tasks] = unpack(parameters);
+    let batch = memory::allocate(e, BATCH_WORDS * 8);
+    let one = e.eval(1);
     let ranges = e.eval(THREAD_COUNT.call(args![tasks]));
     e.store(context, batch);
     for (field, value) in [(TASKS, tasks), (RANGES, ranges), (TICKETS, one), (STARTED, one)] {
@@ -156,7 +171,8 @@ fn start_threads(e: &mut Emitter, parameters: &[Var]) {
 
 /// Linux often starts a thread on its parent's core, and takes milliseconds to move it.
 fn avoiding_this_core(e: &mut Emitter) -> Var {
-    let (attributes, mask) = (e.local(libc::PTHREAD_ATTR_WORDS), allowed_cores(e));
+    let attributes = e.local(libc::PTHREAD_ATTR_WORDS);
+    let mask = allowed_cores(e);
     let core = e.eval(libc::SCHED_GETCPU.call(args![]).cast(&llvm::ZEXT, Type::I64));
     let word = e.eval(mask.at(core / 64 % MASK_WORDS));
     let bits = e.eval(load(Type::I64, word));
@@ -175,7 +191,7 @@ fn allowed_cores(e: &mut Emitter) -> Var {
 }
 
 fn next_task(e: &mut Emitter, parameters: &[Var]) {
-    let &[batch, ticket] = parameters else { unreachable!() };
+    let [batch, ticket] = unpack(parameters);
     let [tasks, ranges] = [TASKS, RANGES].map(|field| e.eval(load(Type::I64, batch.at(field))));
     e.times(ranges, |e, step| {
         let range = e.eval((ticket + step) % ranges);
@@ -187,7 +203,8 @@ fn next_task(e: &mut Emitter, parameters: &[Var]) {
 }
 
 fn join_threads(e: &mut Emitter, parameters: &[Var]) {
-    let (batch, one) = (parameters[0], e.eval(1));
+    let [batch] = unpack(parameters);
+    let one = e.eval(1);
     let started = e.eval(load(Type::I64, batch.at(STARTED)));
     e.when(started.above(1), |e| {
         e.for_each(one..started, 1, |e, thread| {

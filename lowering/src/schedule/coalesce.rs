@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use ir_core::passes::Pass;
 use ir_core::{Builder, Ir, Shape};
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 
 use super::{for_each_hot_nest, replace_loops};
@@ -28,52 +28,62 @@ struct Merged {
 }
 
 fn coalesce(ir: &mut Ir, nest: Nest) {
-    let loops =
-        nest.loops.iter().enumerate().map(|(level, each)| Merged { level, trips: each.trips });
-    let merge = |outer: Merged, inner: Merged| {
-        let is_even =
-            |each: &Access| each.strides[outer.level] == each.strides[inner.level] * inner.trips;
-        match nest.accesses.iter().all(is_even) {
-            true => Ok(Merged { trips: outer.trips.saturating_mul(inner.trips), ..inner }),
-            false => Err((outer, inner)),
-        }
-    };
-    let merged = loops.filter(|each| each.trips > 1).coalesce(merge).collect_vec();
+    let merged = merge_loops(&nest);
     if merged.is_empty() || merged.len() == nest.loops.len() {
         return;
     }
     let dimensions = nest.accesses.iter().map(|access| dimensions(ir, access, &merged));
     let Some(dimensions) = dimensions.collect::<Option<Vec<_>>>() else { return };
+    let extents = merged.iter().map(|each| each.trips).collect_vec();
 
-    let (mut builder, mut views) = (Builder::before(ir, nest.outermost()), FxHashMap::default());
-    let mut view = |(access, dimensions): (&Access, &Vec<usize>)| {
-        let shape: Shape = dimensions.iter().map(|&index| merged[index].trips).collect();
-        let entry = views.entry((access.element.memref, shape));
-        *entry.or_insert_with_key(|(buffer, shape)| memref::reshaped(&mut builder, *buffer, shape))
-    };
-    let buffers = nest.accesses.iter().zip(&dimensions).map(&mut view).collect_vec();
-    replace_loops(
-        ir,
-        &nest,
-        &merged.iter().map(|each| each.trips).collect_vec(),
-        |ir, counters| {
-            for (access, buffer, dimensions) in
-                itertools::izip!(&nest.accesses, buffers, dimensions)
-            {
-                Element::at(buffer, dimensions.iter().map(|&index| counters[index]))
-                    .redirect(ir, access.op);
-            }
-        },
-    );
+    // Each access gets a view of its buffer, with a dimension for each new loop that moves it.
+    let mut builder = Builder::before(ir, nest.outermost());
+    let mut known_views = FxHashMap::default();
+    let mut views = Vec::new();
+    for (access, dimensions) in nest.accesses.iter().zip(&dimensions) {
+        let buffer = access.element.memref;
+        let shape: Shape = dimensions.iter().map(|&index| extents[index]).collect();
+        let view = known_views
+            .entry((buffer, shape.clone()))
+            .or_insert_with(|| memref::reshaped(&mut builder, buffer, &shape));
+        views.push(*view);
+    }
+
+    replace_loops(ir, &nest, &extents, |ir, counters| {
+        for (access, view, dimensions) in izip!(&nest.accesses, views, dimensions) {
+            let subscripts = dimensions.iter().map(|&index| counters[index]);
+            Element::at(view, subscripts).redirect(ir, access.op);
+        }
+    });
+}
+
+fn merge_loops(nest: &Nest) -> Vec<Merged> {
+    let mut merged: Vec<Merged> = Vec::new();
+    for (level, inner) in nest.loops.iter().enumerate().filter(|(_, each)| each.trips > 1) {
+        // A step of the outer loop must land where the inner one would have gone next.
+        let continues = |outer: &mut Merged| {
+            let is_even = |access: &Access| {
+                access.strides[outer.level] == access.strides[level] * inner.trips
+            };
+            nest.accesses.iter().all(is_even)
+        };
+        let outer_trips = merged.pop_if(continues).map_or(1, |outer| outer.trips);
+        merged.push(Merged { level, trips: outer_trips.saturating_mul(inner.trips) });
+    }
+    merged
 }
 
 /// Which of the new loops is the subscript of each dimension, if they walk the whole buffer.
 fn dimensions(ir: &Ir, access: &Access, merged: &[Merged]) -> Option<Vec<usize>> {
     let stride = |index: usize| access.strides[merged[index].level];
-    let moving = (0..merged.len()).filter(|&index| stride(index) > 0);
-    let dimensions = moving.sorted_by_key(|&index| Reverse(stride(index))).collect_vec();
-    let walked = dimensions.iter().rev().try_fold(1u64, |inside, &index| {
-        (stride(index) == inside).then(|| inside.saturating_mul(merged[index].trips))
-    });
-    (walked == ir.element_count(ir.type_of(access.element.memref))).then_some(dimensions)
+    let mut moving = (0..merged.len()).filter(|&index| stride(index) > 0).collect_vec();
+    moving.sort_by_key(|&index| Reverse(stride(index)));
+    let mut walked = 1;
+    for &index in moving.iter().rev() {
+        if stride(index) != walked {
+            return None;
+        }
+        walked = walked.saturating_mul(merged[index].trips);
+    }
+    (Some(walked) == memref::element_count(ir, access.element.memref)).then_some(moving)
 }

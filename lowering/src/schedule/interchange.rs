@@ -18,20 +18,26 @@ pub static INTERCHANGE_LOOPS: Pass = Pass::new(
 );
 
 fn interchange(ir: &mut Ir, nest: Nest) {
-    let moving = (0..nest.loops.len()).filter(|&level| nest.loops[level].trips > 1).collect_vec();
-    let is_full = |access: &&Access| moving.iter().all(|&level| access.strides[level] > 0);
-    let Some(leader) = nest.stores().chain(&nest.accesses).find(is_full) else { return };
-    let order =
-        moving.iter().copied().sorted_by_key(|&level| Reverse(leader.strides[level])).collect_vec();
+    let (single, moving): (Vec<usize>, Vec<usize>) =
+        (0..nest.loops.len()).partition(|&level| nest.loops[level].trips == 1);
+    // The loops are to follow an access that all of them move, and a store if possible.
+    let moves_with_all = |access: &&Access| moving.iter().all(|&level| access.strides[level] > 0);
+    let Some(leader) = nest.stores().chain(nest.loads()).find(moves_with_all) else { return };
+    let mut order = moving.clone();
+    order.sort_by_key(|&level| Reverse(leader.strides[level]));
+
+    let Some(&innermost) = order.last() else { return };
     // A vector can be gathered, but not scattered.
-    let Some(&innermost) = order.last().filter(|_| order != moving) else { return };
-    if nest.stores().any(|store| store.strides[innermost] > 1) {
+    let would_scatter = nest.stores().any(|store| store.strides[innermost] > 1);
+    if order == moving || would_scatter {
         return;
     }
 
-    let order = (0..nest.loops.len()).filter(|level| !moving.contains(level)).chain(order.clone());
-    let loops = order.map(|level| &nest.loops[level]).collect_vec();
-    replace_loops(ir, &nest, &loops.iter().map(|each| each.trips).collect_vec(), |ir, counters| {
-        loops.iter().zip(counters).for_each(|(old, &new)| ir.replace_uses(old.counter, new));
+    let loops = single.iter().chain(&order).map(|&level| &nest.loops[level]).collect_vec();
+    let extents = loops.iter().map(|each| each.trips).collect_vec();
+    replace_loops(ir, &nest, &extents, |ir, counters| {
+        for (old, &new) in loops.iter().zip(counters) {
+            ir.replace_uses(old.counter, new);
+        }
     });
 }

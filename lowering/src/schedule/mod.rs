@@ -11,16 +11,16 @@ mod parallelize;
 mod tile;
 mod vectorize;
 
-pub use coalesce::COALESCE_LOOPS;
-pub use interchange::INTERCHANGE_LOOPS;
 use ir_core::builtin::Module;
 use ir_core::{Builder, Ir, Op, Type, Value};
-pub use pack::{PACK_PRODUCTS, Product};
-pub use parallelize::{LEAST_SHARED_WORK, PARALLELIZE_LOOPS};
-pub use tile::TILE_LOOPS;
 use toy_source::Problems;
-pub use vectorize::VECTORIZE_LOOPS;
 
+pub use self::coalesce::COALESCE_LOOPS;
+pub use self::interchange::INTERCHANGE_LOOPS;
+pub use self::pack::{PACK_PRODUCTS, Product};
+pub use self::parallelize::{LEAST_SHARED_WORK, PARALLELIZE_LOOPS};
+pub use self::tile::TILE_LOOPS;
+pub use self::vectorize::VECTORIZE_LOOPS;
 use crate::dialects::affine::loop_nest;
 use crate::dialects::func::{self, Temperature};
 use crate::nest::{Loop, Nest};
@@ -37,7 +37,11 @@ pub const TILE: Mark = Mark("toy.tile");
 pub const TASK: Mark = Mark("toy.task");
 
 /// On the outermost loop of a matrix product: the run-time support does all of it.
-pub const PACKED: &str = "toy.packed";
+const PACKED: &str = "toy.packed";
+
+pub fn is_packed(ir: &Ir, nest: &Nest) -> bool {
+    ir.annotation(nest.outermost(), PACKED).is_some()
+}
 
 impl Mark {
     pub fn of(self, ir: &Ir, each: &Loop) -> Option<u64> {
@@ -57,12 +61,13 @@ fn for_each_hot_nest(
 ) -> Result<(), Problems> {
     for function in module.ops_of(&func::FUNC) {
         let ir = &mut module.ir;
-        if Temperature::of(ir, function) == Some(Temperature::Hot) {
-            let is_open =
-                |nest: &Nest| nest.is_free(ir) && ir.annotation(nest.outermost(), PACKED).is_none();
-            let nests: Vec<Nest> =
-                ir.body_ops(function).filter_map(|op| ir.view(op)).filter(is_open).collect();
-            nests.into_iter().for_each(|nest| schedule(ir, nest));
+        if Temperature::of(ir, function) != Some(Temperature::Hot) {
+            continue;
+        }
+        let mut nests: Vec<Nest> = ir.body_ops(function).filter_map(|op| ir.view(op)).collect();
+        nests.retain(|nest| nest.can_be_reordered(ir) && !is_packed(ir, nest));
+        for nest in nests {
+            schedule(ir, nest);
         }
     }
     Ok(())
@@ -73,9 +78,10 @@ fn replace_loops(ir: &mut Ir, nest: &Nest, extents: &[u64], adapt: impl FnOnce(&
     loop_nest(&mut Builder::before(ir, nest.outermost()), extents, |builder, counters| {
         adapt(builder.ir, counters);
         let mut ops: Vec<Op> = builder.ops(nest.body).collect();
-        ops.pop();
-        let place = builder.place;
-        ops.into_iter().for_each(|op| builder.move_op(op, place));
+        let _terminator = ops.pop();
+        for op in ops {
+            builder.ir.move_op(op, builder.place);
+        }
     });
     ir.erase(nest.outermost());
 }

@@ -1,7 +1,7 @@
 //! Finds the matrix products that are worth copying into the order that suits the registers.
 
 use ir_core::passes::Pass;
-use ir_core::{Attribute, Ir, Subscript};
+use ir_core::{Attribute, Ir};
 
 use super::{PACKED, for_each_hot_nest};
 use crate::dialects::{arith, memref};
@@ -31,25 +31,23 @@ pub struct Product<'nest> {
 
 impl<'nest> Product<'nest> {
     pub fn of(ir: &Ir, nest: &'nest Nest) -> Option<Self> {
-        let ([i, k, j], [first, second, _, c]) = (&nest.loops[..], &nest.accesses[..]) else {
+        let [i, k, j] = &nest.loops[..] else { return None };
+        let [first, second, _, c] = &nest.accesses[..] else { return None };
+        let sum = nest.accumulator(ir, c)?.combine;
+        let term = ir.defining_op(ir.operand(sum, 1))?;
+        if !ir.is(sum, &arith::ADDF) || !ir.is(term, &arith::MULF) {
             return None;
-        };
-        let sum = nest.accumulator(ir, c).filter(|sum| ir.is(sum.combine, &arith::ADDF))?;
-        let term =
-            ir.defining_op(ir.operand(sum.combine, 1)).filter(|&op| ir.is(op, &arith::MULF))?;
+        }
         let factor = |side| {
-            let load = ir.defining_op(ir.operand(term, side));
-            [first, second].into_iter().find(|each| Some(each.op) == load && !each.is_store)
+            let load = ir.defining_op(ir.operand(term, side))?;
+            [first, second].into_iter().find(|access| access.op == load)
         };
         let (a, b) = (factor(0)?, factor(1)?);
-        let is_plain = |each: &&Access| {
-            let mut subscripts = each.element.subscripts.iter();
-            subscripts.all(|&subscript| {
-                nest.loops.iter().any(|l| subscript == Subscript::Variable(l.counter))
-            })
+        let has_only_counters = |access: &Access| {
+            access.element.subscripts.iter().all(|&subscript| nest.level_of(subscript).is_some())
         };
-        let fits = [a, b, c].iter().all(is_plain)
-            && (a.strides[2], b.strides[0]) == (0, 0)
+        let fits = [a, b, c].into_iter().all(has_only_counters)
+            && matches!((&a.strides[..], &b.strides[..]), ([_, _, 0], [0, _, _]))
             && c.strides[..] == [j.trips, 0, 1]
             && memref::shape(ir, c.element.memref) == [i.trips, j.trips];
         fits.then_some(Product { a, b, c, extents: [i.trips, k.trips, j.trips] })
@@ -57,14 +55,11 @@ impl<'nest> Product<'nest> {
 }
 
 fn pack(ir: &mut Ir, nest: Nest) {
-    let Some(Product { extents: [rows, depth, columns], .. }) = Product::of(ir, &nest) else {
-        return;
-    };
+    let Some(product) = Product::of(ir, &nest) else { return };
+    let [rows, depth, columns] = product.extents;
     let is_matrix = rows > 1 && columns > 1;
-    if is_matrix
-        && depth >= LEAST_DEPTH
-        && (rows >= LEAST_ROWS || columns < LEAST_COLUMNS_FOR_PLAIN_LOOPS)
-    {
+    let suits_plain_loops = rows < LEAST_ROWS && columns >= LEAST_COLUMNS_FOR_PLAIN_LOOPS;
+    if is_matrix && depth >= LEAST_DEPTH && !suits_plain_loops {
         ir.annotate(nest.outermost(), PACKED, Attribute::UNIT);
     }
 }

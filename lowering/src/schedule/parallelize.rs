@@ -6,6 +6,7 @@ use ir_core::Ir;
 use ir_core::passes::Pass;
 
 use super::{LANES, TASK, TILE, for_each_hot_nest};
+use crate::dialects::memref;
 use crate::nest::Nest;
 
 pub static PARALLELIZE_LOOPS: Pass = Pass::new(
@@ -30,26 +31,37 @@ const LEAST_STRETCH: u64 = 1024;
 const TRIPS_FOR_A_PARTIAL_SUM: u64 = 64;
 
 fn parallelize(ir: &mut Ir, nest: Nest) {
-    let work = nest.work();
-    if work < LEAST_SHARED_WORK {
+    if nest.work() < LEAST_SHARED_WORK {
         return;
     }
-    let most_tasks = (work / LEAST_WORK_IN_A_TASK).min(MOST_TASKS);
-    let cuts = nest.loops.iter().enumerate().map(|(level, each)| {
-        let accumulators = nest.accumulators(ir, level);
-        let buffers = accumulators.iter().map(|each| ir.type_of(each.store.element.memref));
-        let partial_sums: u64 = buffers.filter_map(|ty| ir.element_count(ty)).sum();
-        let affordable = nest.trips().checked_div(partial_sums * TRIPS_FOR_A_PARTIAL_SUM);
-        let tasks = most_tasks.min(affordable.unwrap_or(u64::MAX)).max(1);
-        let granule = TILE.of(ir, each).or(LANES.of(ir, each)).unwrap_or(1);
-        let inside =
-            nest.loops[level + 1..].iter().map(|inner| inner.trips).fold(1, u64::saturating_mul);
-        (each, each.trips.div_ceil(tasks).max(LEAST_STRETCH / inside).next_multiple_of(granule))
-    });
-    // Of equally good loops, the outermost.
-    let best =
-        cuts.rev().max_by_key(|(each, length)| each.trips.div_ceil(*length).min(ENOUGH_TASKS));
-    if let Some((each, length)) = best.filter(|(each, length)| *length < each.trips) {
-        TASK.set(ir, each, length);
+    let tasks_at = |level: usize| nest.loops[level].trips.div_ceil(task_length(ir, &nest, level));
+    // Of equally good loops, this takes the outermost.
+    let best = (0..nest.loops.len()).rev().max_by_key(|&level| tasks_at(level).min(ENOUGH_TASKS));
+    if let Some(level) = best
+        && tasks_at(level) > 1
+    {
+        let length = task_length(ir, &nest, level);
+        TASK.set(ir, &nest.loops[level], length);
     }
+}
+
+/// How many iterations of the loop at `level` would be one task.
+fn task_length(ir: &Ir, nest: &Nest, level: usize) -> u64 {
+    let each = &nest.loops[level];
+    let inner_loops = &nest.loops[level + 1..];
+    let trips_inside = inner_loops.iter().map(|inner| inner.trips).fold(1, u64::saturating_mul);
+    let length = each.trips.div_ceil(most_tasks(ir, nest, level)).max(LEAST_STRETCH / trips_inside);
+    // A task must not cut through a tile or a vector.
+    length.next_multiple_of(TILE.of(ir, each).or(LANES.of(ir, each)).unwrap_or(1))
+}
+
+fn most_tasks(ir: &Ir, nest: &Nest, level: usize) -> u64 {
+    let sums_in_a_task: u64 = nest
+        .accumulators(ir, level)
+        .iter()
+        .filter_map(|accumulator| memref::element_count(ir, accumulator.store.element.memref))
+        .sum();
+    let by_sums = nest.trips().checked_div(sums_in_a_task * TRIPS_FOR_A_PARTIAL_SUM);
+    let by_work = nest.work() / LEAST_WORK_IN_A_TASK;
+    by_work.min(by_sums.unwrap_or(u64::MAX)).clamp(1, MOST_TASKS)
 }

@@ -18,7 +18,7 @@ const SIDE: u64 = 64;
 
 // ANCHOR: tile
 fn tile(ir: &mut Ir, nest: Nest) {
-    let innermost = nest.innermost();
+    let innermost = nest.innermost_level();
     for across in nest.accesses.iter().filter(|access| access.strides[innermost] > 1) {
         if let Some(along) = across.strides.iter().position(|&stride| stride == 1) {
             TILE.set(ir, &nest.loops[along], SIDE);

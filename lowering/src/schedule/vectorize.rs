@@ -21,11 +21,12 @@ pub static VECTORIZE_LOOPS: Pass = Pass::new(
 const LEAST_COST_OF_A_CHAIN: u64 = 24;
 
 fn vectorize(ir: &mut Ir, nest: Nest, in_a_register: u64) {
-    let level = nest.innermost();
-    if nest.stores().all(|store| store.strides[level] <= 1) {
+    if nest.stores().all(|store| store.strides[nest.innermost_level()] <= 1) {
         // LLVM splits a vector over several registers, whose work the processor can overlap.
-        let (narrow, wide) = ((2 * in_a_register).max(8), 4 * in_a_register);
-        let is_wide = nest.cost >= LEAST_COST_OF_A_CHAIN && nest.loops[level].trips >= 4 * wide;
-        LANES.set(ir, &nest.loops[level], if is_wide { wide } else { narrow });
+        let narrow = (2 * in_a_register).max(8);
+        let wide = 4 * in_a_register;
+        let innermost = nest.innermost_loop();
+        let is_wide = nest.cost >= LEAST_COST_OF_A_CHAIN && innermost.trips >= 4 * wide;
+        LANES.set(ir, innermost, if is_wide { wide } else { narrow });
     }
 }

@@ -1,6 +1,6 @@
 //! The rule for each op inside a function.
 
-use ir_core::{Block, Ir, NewOp, Op, Shape, Subscript, Type, Value, ValueMap, Verdict};
+use ir_core::{Block, Ir, Op, Shape, Subscript, Type, Value, ValueMap, Verdict};
 use smallvec::SmallVec;
 use toy_ir::dialect as toy;
 use toy_source::Diagnostic;
@@ -8,7 +8,7 @@ use toy_source::Diagnostic;
 use super::scheduled::Scheduled;
 use super::{TARGET, convert_type, rows};
 use crate::dialects::affine::{self, Element, For};
-use crate::dialects::{arith, func, llvm, memref};
+use crate::dialects::{arith, func, memref};
 use crate::emit::{Emitter, Expr, Var, load};
 use crate::runtime::{self, memory};
 use crate::{cannot_lower, elementwise};
@@ -20,7 +20,7 @@ const MOST_OPS_IN_A_BLOCK: usize = 1024;
 pub fn convert(e: &mut Emitter, values: &mut ValueMap, block: Block) -> Verdict {
     for (count, op) in (1usize..).zip(e.builder.ops(block).collect::<SmallVec<[Op; 8]>>()) {
         if count.is_multiple_of(MOST_OPS_IN_A_BLOCK) {
-            e.go_on_in_a_new_block();
+            e.split_block();
         }
         e.builder.location = e.builder.location(op);
         if let Some(Var(value)) = convert_op(e, values, op)? {
@@ -48,10 +48,10 @@ fn convert_op(e: &mut Emitter, values: &mut ValueMap, op: Op) -> Result<Option<V
     match ir.def(op) {
         // `main` is the one function whose type changes.
         def if *def == func::CALL && ir.used_symbol(op) != Some(toy_ir::MAIN) => {
-            let call = NewOp::new(&llvm::CALL).property("callee", property("callee"));
+            let callee = property("callee");
             let result = ir.result_types(op).next();
             let result = result.map(|ty| convert_type(&mut e.builder, op, ty)).transpose()?;
-            return Ok(e.call(call, &operands, result));
+            return Ok(e.call(callee, &operands, result));
         }
         _ if let Some(blocks) = ir.view(op) => {
             rows::emit(e, property("callee"), &blocks, &operands)
@@ -111,16 +111,19 @@ fn convert_input_or_output(
     operands: &[Var],
 ) -> Result<Option<Var>, Diagnostic> {
     let ir = &*e.builder;
-    let (shape, path) = (buffer_shape(ir, op), toy::path(ir, op).to_owned());
-    match (ir.def(op), shape) {
-        (def, Some(shape)) if *def == toy::LOAD => {
-            return Ok(Some(runtime::load::load_file(e, &shape, &path)));
-        }
-        (def, Some(shape)) if *def == toy::SAVE => {
-            runtime::save::save(e, operands[0], &shape, &path)
-        }
-        (def, Some(shape)) if *def == toy::PRINT => runtime::print::print(e, operands[0], &shape),
-        _ => return Err(cannot_lower(ir, op, TARGET)),
+    let def = ir.def(op);
+    let is_known = [&toy::LOAD, &toy::SAVE, &toy::PRINT].contains(&def);
+    let Some(shape) = buffer_shape(ir, op).filter(|_| is_known) else {
+        return Err(cannot_lower(ir, op, TARGET));
+    };
+    let path = toy::path(ir, op).to_owned();
+    if *def == toy::LOAD {
+        return Ok(Some(runtime::load::load_file(e, &shape, &path)));
+    }
+    if *def == toy::SAVE {
+        runtime::save::save(e, operands[0], &shape, &path);
+    } else {
+        runtime::print::print(e, operands[0], &shape);
     }
     Ok(None)
 }

@@ -15,7 +15,7 @@ use crate::cannot_lower;
 use crate::dialects::func::Temperature;
 use crate::dialects::{func, llvm, memref};
 use crate::emit::{Emitter, Symbols, Var};
-use crate::runtime::print::{check_output, outlive_the_reader};
+use crate::runtime::stdout;
 
 pub static TO_LLVM: Pass =
     Pass::new("toy-to-llvm", "ToyToLLVMLoweringPass", "converts to the llvm dialect", run);
@@ -68,16 +68,16 @@ fn convert_function(
     values.extend(e.builder.arguments(body).zip(parameters.iter().map(|parameter| parameter.0)));
     convert_annotations(&mut e, function);
     if returns_status && program_saves {
-        outlive_the_reader(&mut e);
+        stdout::outlive_the_reader(&mut e);
     }
     body::convert(&mut e, values, body)?;
 
     let terminator = e.builder.last_op(body).into_iter();
-    let mut results: Vec<Var> =
-        terminator.flat_map(|op| e.builder.operands(op)).map(|v| Var(values.get(v))).collect();
+    let returned = terminator.flat_map(|op| e.builder.operands(op));
+    let mut results: Vec<Var> = returned.map(|value| Var(values.get(value))).collect();
     if returns_status {
-        check_output(&mut e);
-        results.push(e.eval_as(0.into(), Type::I32));
+        stdout::check(&mut e);
+        results.push(e.c_int(0));
     }
     e.finish(&results);
     Ok(())
@@ -97,7 +97,8 @@ fn convert_global(ir: &mut Ir, global: Op) {
     let value = ir.property(global, "initial_value").and_then(|value| ir.as_dense(value));
     let (tensor, elements) = value.expect("a verified global has a value");
     let count = ir.element_count(tensor).unwrap_or_default();
-    let (flat, ty) = (ir.tensor_type(&[count]), llvm::array_type(ir, count, Type::F64));
+    let flat = ir.tensor_type(&[count]);
+    let ty = llvm::array_type(ir, count, Type::F64);
     let value = ir.intern_attribute(AttributeData::Dense { ty: flat, elements });
     let name = ir.symbol_name(global).unwrap_or_default().to_owned();
     llvm::insert_global(&mut Builder::before(ir, global), &name, "private", ty, Some(value));

@@ -39,9 +39,9 @@ impl Constants {
     }
 
     pub fn move_to_top(self, ir: &mut Ir, body: Block) {
-        let ops: Vec<Op> =
-            self.numbers_in_order.iter().filter_map(|&n| ir.defining_op(n)).collect();
-        ops.into_iter().rev().for_each(|op| ir.move_op(op, Place::Start(body)));
+        for &number in self.numbers_in_order.iter().rev() {
+            ir.move_op(ir.defining_op(number).expect("a constant is a result"), Place::Start(body));
+        }
     }
 }
 
@@ -96,7 +96,8 @@ impl Lowering<'_> {
 
     fn global(&mut self, tensor: Type, elements: Elements, shape: &[u64]) -> Value {
         let builder = &mut self.builder;
-        let (name, ty) = (self.constants.names.fresh(), builder.memref_type(shape, Type::F64));
+        let name = self.constants.names.fresh();
+        let ty = builder.memref_type(shape, Type::F64);
         let value = builder.intern_attribute(AttributeData::Dense { ty: tensor, elements });
         let global = NewOp::new(&memref::GLOBAL)
             .property("sym_name", builder.string_attribute(&name))

@@ -74,14 +74,22 @@ struct Lowering<'ir> {
 
 impl<'ir> Lowering<'ir> {
     fn new(module: &'ir mut Module, main: Op) -> Self {
-        let (constants, shared_loops) =
-            (Constants::new(module, main), SharedLoops::if_many(module, main));
+        let constants = Constants::new(module, main);
+        let shared_loops = SharedLoops::if_many(module, main);
         let mut builder = Builder::before(&mut module.ir, main);
-        let (body, ty) = (builder.new_block([]), builder.function_type(Vec::new(), Vec::new()));
+        let body = builder.new_block([]);
+        let ty = builder.function_type(Vec::new(), Vec::new());
         let function = insert_function(&mut builder, &func::FUNC, toy_ir::MAIN, ty, Some(body));
         builder.place = Place::End(body);
-        let (buffers, allocations) = (ValueMap::default(), Vec::new());
-        Lowering { builder, function, body, constants, shared_loops, buffers, allocations }
+        Lowering {
+            builder,
+            function,
+            body,
+            constants,
+            shared_loops,
+            buffers: ValueMap::default(),
+            allocations: Vec::new(),
+        }
     }
 
     fn lower_body(mut self, main: Op) -> Verdict {
@@ -89,7 +97,7 @@ impl<'ir> Lowering<'ir> {
             check_types(&self.builder, op)?;
             let operands: SmallVec<[Value; 2]> = self.builder.operands(op).collect();
             let inputs: SmallVec<[Value; 2]> =
-                operands.iter().map(|&t| self.buffer_of(t)).collect();
+                operands.iter().map(|&tensor| self.buffer_of(tensor)).collect();
             self.builder.location = self.builder.location(op);
             self.lower(op, &inputs)?;
         }
@@ -123,9 +131,9 @@ impl<'ir> Lowering<'ir> {
                 loaded
             }
             def if *def == toy::RETURN => {
-                self.allocations
-                    .iter()
-                    .for_each(|&buffer| memref::dealloc(&mut self.builder, buffer));
+                for &buffer in &self.allocations {
+                    memref::dealloc(&mut self.builder, buffer);
+                }
                 self.builder.insert(NewOp::new(&func::RETURN));
                 return Ok(());
             }
@@ -137,7 +145,7 @@ impl<'ir> Lowering<'ir> {
 
     /// The elements stay where they are, unless one has to fill a larger shape.
     fn reshape(&mut self, input: Value, shape: &[u64]) -> Value {
-        if self.builder.element_count(self.builder.type_of(input)) == Some(shape.iter().product()) {
+        if memref::element_count(&self.builder, input) == Some(shape.iter().product()) {
             memref::reshaped(&mut self.builder, input, shape)
         } else {
             self.compute(Formula::OnlyElement, &[input], shape)

@@ -1,7 +1,7 @@
 //! Where the loops of an op go: in place, or in a function that ops of the same kind share.
 
 use ir_core::builtin::Module;
-use ir_core::{Attribute, Op, Traits, Type, Value};
+use ir_core::{Attribute, Op, Shape, Traits, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -9,7 +9,7 @@ use super::Lowering;
 use super::formulas::Formula;
 use crate::dialects::func::{self, Temperature};
 use crate::symbol_names::SymbolNames;
-use crate::transforms::extract::Extractor;
+use crate::transforms::extract::{Arguments, Extracted, Extractor};
 
 /// Among this many ops, fusing the short loops would cost more time than it saves: fused nests are
 /// all different, whereas plain ones come in few kinds, which can share their machine code.
@@ -42,9 +42,8 @@ impl Lowering<'_> {
         let output = self.allocate(shape);
         let builder = &mut self.builder;
         let is_one_store = formula == Formula::Number && shape.is_empty();
-        let is_worth_sharing = !is_one_store
-            && formula.extents(builder, inputs, output).iter().product::<u64>()
-                <= LONGEST_SHORT_LOOP;
+        let is_short = |extents: Shape| extents.iter().product::<u64>() <= LONGEST_SHORT_LOOP;
+        let is_worth_sharing = !is_one_store && is_short(formula.extents(builder, inputs, output));
         let Some(shared) = self.shared_loops.as_mut().filter(|_| is_worth_sharing) else {
             formula.fill(builder, inputs, output);
             return output;
@@ -62,12 +61,11 @@ impl Lowering<'_> {
             formula.fill(builder, inputs, output);
             let added: Vec<Op> =
                 std::iter::successors(before, |&op| builder.next_op(op)).skip(1).collect();
-            let is_output = |argument, _: &mut dyn Iterator<Item = Value>| argument == output;
-            let callee = shared.extractor.extract(builder, self.function, &added, is_output);
-            let call = builder.last_op(self.body).expect("a call has been added");
-            let order = builder
-                .operands(call)
-                .filter_map(|passed| arguments.iter().position(|&each| each == passed));
+            let is_output = |argument, _: &Arguments| argument == output;
+            let Extracted { call, callee } =
+                shared.extractor.extract(builder, self.function, &added, is_output);
+            let index_of = |passed| arguments.iter().position(|&argument| argument == passed);
+            let order = builder.operands(call).filter_map(index_of);
             shared.callees.insert(kind, (callee, order.collect()));
         }
         output

@@ -31,9 +31,8 @@ fn check_tensor(ir: &Ir, op: Op, ty: Type) -> Verdict {
         return Ok(());
     };
     let shape = spell_shape(shape);
-    Err(ir
-        .error(op, format!("the shape {shape} is over TOSA's limit of {limit}"))
-        .note(format!("the export is for TOSA's level {}", LEVEL.name)))
+    let error = ir.error(op, format!("the shape {shape} is over TOSA's limit of {limit}"));
+    Err(error.note(format!("the export is for TOSA's level {}", LEVEL.name)))
 }
 
 /// A target may take a subnormal number for zero, and its reciprocal may be infinite.
@@ -43,7 +42,7 @@ fn check_number(ir: &Ir, op: Op, number: f64) -> Verdict {
     }
     let fault = if number.abs() < 1.0 { "small" } else { "large" };
     let (least, most) = (f32::MIN_POSITIVE, f32::MAX);
-    Err(ir
-        .error(op, format!("the number {number:e} is too {fault} for f32, and TOSA has no f64"))
-        .help(format!("besides 0, f32 holds magnitudes from {least:.1e} to {most:.1e}")))
+    let message = format!("the number {number:e} is too {fault} for f32, and TOSA has no f64");
+    let help = format!("besides 0, f32 holds magnitudes from {least:.1e} to {most:.1e}");
+    Err(ir.error(op, message).help(help))
 }

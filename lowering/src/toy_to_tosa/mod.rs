@@ -153,8 +153,9 @@ impl Exporter<'_> {
         if held == claimed {
             return Ok(content);
         }
-        let (path, held, claimed) =
-            (toy::path(ir, load), spell_shape(&held), spell_shape(&claimed));
+        let path = toy::path(ir, load);
+        let held = spell_shape(&held);
+        let claimed = spell_shape(&claimed);
         Err(ir.error(load, format!("`{path}` has the shape {held} here, not {claimed}")))
     }
 }

@@ -37,6 +37,7 @@ pub struct Lifetime {
 pub type Lifetimes = IndexMap<Value, Lifetime, FxBuildHasher>;
 
 pub struct Buffers {
+    /// What each memref is a view of, or else itself.
     allocations: SecondaryMap<Value, PackedOption<Value>>,
     escaped: EntitySet<Value>,
 }
@@ -45,9 +46,9 @@ impl Buffers {
     pub fn of(module: &Module) -> Buffers {
         let ir = &module.ir;
         let mut buffers = Buffers { allocations: SecondaryMap::new(), escaped: EntitySet::new() };
-        let leaves =
-            module.ops_of(&func::FUNC).into_iter().filter(|&function| is_leaf(ir, function));
-        let leaves = leaves.filter_map(|function| ir.symbol_name(function)).collect();
+        let mut leaves = module.ops_of(&func::FUNC);
+        leaves.retain(|&function| is_leaf(ir, function));
+        let leaves = leaves.into_iter().filter_map(|function| ir.symbol_name(function)).collect();
         for op in ir.walk(module.op) {
             if ir.is(op, &memref::ALLOC) || ir.is(op, &toy::LOAD) {
                 buffers.allocations[ir.result(op)] = ir.result(op).into();
@@ -59,8 +60,9 @@ impl Buffers {
             } else if memref::is_view(ir, op) {
                 buffers.allocations[ir.result(op)] = buffers.allocations[ir.operand(op, 0)];
             } else if !only_uses_buffers(ir, op, &buffers, &leaves) {
-                let allocations = ir.operands(op).filter_map(|v| buffers.allocations[v].expand());
-                buffers.escaped.extend(allocations);
+                for operand in ir.operands(op) {
+                    buffers.escaped.extend(buffers.allocations[operand].expand());
+                }
             }
         }
         buffers
@@ -68,16 +70,19 @@ impl Buffers {
 
     /// `Outside` too for a value that is no memref.
     pub fn buffer(&self, memref: Value) -> Buffer {
-        let allocation = self.allocations[memref].expand();
-        allocation.filter(|&a| !self.escaped.contains(a)).map_or(Buffer::Outside, Buffer::Local)
+        match self.allocations[memref].expand() {
+            Some(allocation) if !self.escaped.contains(allocation) => Buffer::Local(allocation),
+            _ => Buffer::Outside,
+        }
     }
 
     /// Of the local buffers that `body` itself defines.
     pub fn lifetimes(&self, ir: &Ir, body: Block) -> Lifetimes {
-        let mut lifetimes = IndexMap::default();
-        for (position, op) in
-            ir.ops(body).enumerate().filter(|&(_, op)| !ir.is(op, &memref::DEALLOC))
-        {
+        let mut lifetimes = Lifetimes::default();
+        for (position, op) in ir.ops(body).enumerate() {
+            if ir.is(op, &memref::DEALLOC) {
+                continue;
+            }
             for operand in ir.walk(op).flat_map(|inner| ir.operands(inner)) {
                 if let Buffer::Local(buffer) = self.buffer(operand)
                     && ir.defining_block(buffer) == Some(body)
@@ -85,7 +90,8 @@ impl Buffers {
                     let new =
                         Lifetime { first: position, last: position, first_user: op, last_user: op };
                     let lifetime = lifetimes.entry(buffer).or_insert(new);
-                    (lifetime.last, lifetime.last_user) = (position, op);
+                    lifetime.last = position;
+                    lifetime.last_user = op;
                 }
             }
         }
@@ -99,8 +105,12 @@ impl Buffers {
         for op in ir.walk(root).filter(|&op| !ir.has_any(op, harmless)) {
             let only_reads = ir.has_any(op, Traits::READS | Traits::OUTPUTS);
             let effect = if only_reads { Effect::Read } else { Effect::Write };
-            let memrefs = ir.operands(op).filter(|&v| ir.element_type(ir.type_of(v)).is_some());
-            memrefs.for_each(|memref| visit(self.buffer(memref), effect));
+            for operand in ir.operands(op) {
+                if ir.element_type(ir.type_of(operand)).is_some() {
+                    visit(self.buffer(operand), effect);
+                }
+            }
+            // A call, for one, may write to more than it is given.
             if !only_reads && !ir.is(op, &affine::STORE) && !ir.is(op, &memref::DEALLOC) {
                 visit(Buffer::Outside, Effect::Write);
             }
@@ -110,13 +120,16 @@ impl Buffers {
 
 /// As opposed to passing one on, or freeing it out of sight.
 fn only_uses_buffers(ir: &Ir, op: Op, buffers: &Buffers, leaves: &FxHashSet<&str>) -> bool {
-    ir.has_any(op, Traits::READS | Traits::OUTPUTS)
-        || ir.is(op, &affine::STORE)
-        || ir.is(op, &rows::CALL)
-        || ir.is(op, &memref::DEALLOC)
-            && buffers.allocations[ir.operand(op, 0)] == ir.operand(op, 0).into()
-        || ir.is(op, &func::CALL)
-            && ir.used_symbol(op).is_some_and(|callee| leaves.contains(callee))
+    if ir.is(op, &memref::DEALLOC) {
+        let freed = ir.operand(op, 0);
+        buffers.allocations[freed] == freed.into()
+    } else if ir.is(op, &func::CALL) {
+        ir.used_symbol(op).is_some_and(|callee| leaves.contains(callee))
+    } else {
+        ir.has_any(op, Traits::READS | Traits::OUTPUTS)
+            || ir.is(op, &affine::STORE)
+            || ir.is(op, &rows::CALL)
+    }
 }
 
 /// Whether a function, like a kernel, does nothing but compute, load, store and print.

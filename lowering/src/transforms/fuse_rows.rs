@@ -5,15 +5,13 @@
 use indexmap::IndexMap;
 use ir_core::builtin::Module;
 use ir_core::passes::Pass;
-use ir_core::{
-    AttributeData, Block, Builder, Ir, NewOp, Place, Shape, Subscript, Traits, Type, Value,
-};
+use ir_core::{Block, Builder, Ir, Op, Place, Shape, Subscript, Traits, Type, Value};
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use toy_source::Problems;
 
 use super::buffers::{Buffer, Buffers, Lifetimes};
-use super::extract::Extractor;
+use super::extract::{Arguments, Extractor};
 use super::for_functions_with_large_nests;
 use crate::dialects::{affine, memref, rows};
 use crate::nest::{Access, Nest};
@@ -34,6 +32,9 @@ const LONGEST_ROW: u64 = 4 * BLOCK;
 /// With fewer iterations, a nest's buffers are in the cache as it is.
 const LEAST_TRIPS: u64 = 32 * BLOCK;
 const LEAST_ROWS: u64 = 16;
+
+/// With fewer, the buffers would shrink too little, and the cores would have too little to share.
+const LEAST_BLOCKS: u64 = 8;
 
 /// A multiple of this many rows fills the vectors, and the tiles of a matrix product.
 const ROUND_ROWS: u64 = 48;
@@ -56,21 +57,27 @@ struct Run {
     written: FxHashSet<Value>,
 }
 
+/// Each buffer that moves with the rows, and one that holds just a block of them.
+type Narrowed = IndexMap<Value, Value, FxBuildHasher>;
+
 fn find_runs(ir: &Ir, buffers: &Buffers, body: Block) -> Vec<Run> {
-    let (lifetimes, mut runs) = (buffers.lifetimes(ir, body), vec![Run::default()]);
+    let lifetimes = buffers.lifetimes(ir, body);
+    let admits = |run: &Run, nest: &Nest| run.admits(ir, buffers, &lifetimes, nest);
+    let mut runs = Vec::new();
+    let mut run = Run::default();
     for op in ir.ops(body).filter(|&op| !ir.has_any(op, Traits::PURE | Traits::ALLOCATES)) {
         let nest = ir.view(op).filter(|nest| goes_by_rows(ir, nest));
-        let admitted_by = |run: &Run, nest: &Nest| run.admits(ir, buffers, &lifetimes, nest);
-        let run = runs.last().expect("there is always one");
-        if !run.nests.is_empty() && !nest.as_ref().is_some_and(|nest| admitted_by(run, nest)) {
-            runs.push(Run::default());
+        let goes_on = nest.as_ref().is_some_and(|nest| admits(&run, nest));
+        if !goes_on && !run.nests.is_empty() {
+            runs.push(std::mem::take(&mut run));
         }
-        let run = runs.last_mut().expect("there is always one");
-        if let Some(nest) = nest.filter(|nest| admitted_by(run, nest)) {
+        // A nest that ends one run may start the next.
+        if let Some(nest) = nest.filter(|nest| admits(&run, nest)) {
             run.written.extend(nest.stores().map(|store| store.element.memref));
             run.nests.push(nest);
         }
     }
+    runs.push(run);
     runs
 }
 
@@ -78,11 +85,10 @@ fn find_runs(ir: &Ir, buffers: &Buffers, body: Block) -> Vec<Run> {
 /// the turns read.
 fn goes_by_rows(ir: &Ir, nest: &Nest) -> bool {
     let outer = &nest.loops[0];
+    let row = Subscript::Variable(outer.counter);
     let fits = |access: &Access| {
-        let (shape, subscripts) =
-            (memref::shape(ir, access.element.memref), &access.element.subscripts);
-        let uses = subscripts.iter().positions(|&each| each == Subscript::Variable(outer.counter));
-        match uses.at_most_one() {
+        let shape = memref::shape(ir, access.element.memref);
+        match access.element.subscripts.iter().positions(|&each| each == row).at_most_one() {
             Ok(Some(0)) => shape[0] == outer.trips && access.strides[0] <= LONGEST_ROW,
             Ok(None) => !access.is_store && shape.iter().product::<u64>() <= LONGEST_ROW,
             _ => false,
@@ -96,6 +102,10 @@ fn goes_by_rows(ir: &Ir, nest: &Nest) -> bool {
 
 fn is_moving(access: &Access) -> bool {
     access.strides[0] > 0
+}
+
+fn is_unused(ir: &Ir, buffer: Value) -> bool {
+    memref::is_allocation(ir, buffer) && ir.users(buffer).all(|op| ir.is(op, &memref::DEALLOC))
 }
 
 impl Run {
@@ -118,7 +128,7 @@ impl Run {
     fn is_worthwhile(&self) -> bool {
         let is_long = |nest: &&Nest| nest.trips() >= LEAST_TRIPS && nest.accesses.len() > 1;
         self.nests.iter().filter(is_long).count() >= 2
-            && self.nests[0].loops[0].trips >= LEAST_ROWS / 2 * self.rows_in_a_block()
+            && self.nests[0].loops[0].trips >= LEAST_BLOCKS * self.rows_in_a_block()
     }
 
     fn accesses(&self) -> impl Iterator<Item = &Access> {
@@ -139,49 +149,54 @@ impl Run {
     fn replace_with_call(self, ir: &mut Ir, extractor: &mut Extractor, body: Block) {
         let rows = self.rows_in_a_block();
         let last = self.nests.last().expect("a worthwhile run has nests").outermost();
-        let (location, after) =
-            (ir.location(last), ir.next_op(last).expect("a terminator follows"));
-        let blocks = self.narrow(&mut Builder::new(ir, Place::Before(after), location), rows);
+        let after = ir.next_op(last).expect("a terminator follows");
+        let location = ir.location(last);
+        let mut builder = Builder::new(ir, Place::Before(after), location);
+        let narrowed = self.narrow(&mut builder, rows);
 
-        // A block stays with the nests if nothing else needs its buffer. The others are stand-ins.
-        let (own, passed): (Vec<_>, Vec<_>) = blocks.into_iter().partition(|&(buffer, _)| {
-            memref::is_allocation(ir, buffer)
-                && ir.users(buffer).all(|op| ir.is(op, &memref::DEALLOC))
-        });
-        let allocations = own.iter().filter_map(|&(_, block)| ir.defining_op(block));
-        let mut ops = allocations.chain(self.nests.iter().map(Nest::outermost)).collect_vec();
-        ops.iter().for_each(|&op| ir.move_op(op, Place::Before(after)));
-        for (buffer, block) in own {
-            memref::dealloc(&mut Builder::new(ir, Place::Before(after), location), block);
-            ops.extend(ir.previous_op(after));
-            memref::erase_with_users(ir, buffer);
-        }
+        // A block stays with the nests if nothing else needs its buffer. Any other is a stand-in,
+        // which only gives the function's parameter its type.
+        let (private, passed): (Narrowed, Narrowed) =
+            narrowed.into_iter().partition(|&(buffer, _)| is_unused(&builder, buffer));
+        let ops = self.gather(&mut builder, &private);
+        let originals: IndexMap<Value, Value, FxBuildHasher> =
+            passed.into_iter().map(|(buffer, stand_in)| (stand_in, buffer)).collect();
 
-        let buffers: IndexMap<_, _, FxBuildHasher> =
-            passed.into_iter().map(|(a, b)| (b, a)).collect();
-        let is_unaliased = |block, _: &mut dyn Iterator<Item = Value>| {
-            buffers.get(&block).is_some_and(|buffer| self.written.contains(buffer))
+        let is_unaliased = |argument, _: &Arguments| {
+            originals.get(&argument).is_some_and(|buffer| self.written.contains(buffer))
         };
-        let function = ir.block_owner(body).expect("a body has its function");
-        let callee = extractor.extract(ir, function, &ops, is_unaliased);
-        let plain_call = ir.previous_op(after).expect("a call has been added");
-        let operands = ir.operands(plain_call).collect_vec();
-        let moving = operands.iter().positions(|operand| buffers.contains_key(operand));
-        let values = moving.map(|index| index as i64).collect();
-        let moving = AttributeData::Integers { element: Type::I64, values };
-        let call = NewOp::new(&rows::CALL)
-            .operands(operands.iter().map(|operand| *buffers.get(operand).unwrap_or(operand)))
-            .property("callee", callee)
-            .property("rows", ir.integer_attribute(rows as i64, Type::I64))
-            .property("moving", ir.intern_attribute(moving));
-        Builder::new(ir, Place::Before(after), location).insert(call);
-        ir.erase(plain_call);
-        buffers.into_keys().for_each(|stand_in| memref::erase_with_users(ir, stand_in));
+        let function = builder.block_owner(body).expect("a body has its function");
+        let plain = extractor.extract(&mut builder, function, &ops, is_unaliased);
+
+        let arguments = builder.operands(plain.call).collect_vec();
+        let moving = arguments.iter().positions(|argument| originals.contains_key(argument));
+        let operands =
+            arguments.iter().map(|argument| *originals.get(argument).unwrap_or(argument));
+        rows::call(&mut builder, plain.callee, operands, moving, rows);
+        ir.erase(plain.call);
+        for stand_in in originals.into_keys() {
+            memref::erase_with_users(ir, stand_in);
+        }
     }
 
-    /// Makes the nests work on new buffers of so many rows. Gives the one for each old buffer.
-    fn narrow(&self, builder: &mut Builder, rows: u64) -> IndexMap<Value, Value, FxBuildHasher> {
-        let mut blocks = IndexMap::default();
+    /// Brings the nests together where `builder` is, between the allocations and the deallocations
+    /// of their private blocks. Gives all those ops.
+    fn gather(&self, builder: &mut Builder, private: &Narrowed) -> Vec<Op> {
+        let allocations = private.values().filter_map(|&block| builder.defining_op(block));
+        let mut ops = allocations.chain(self.nests.iter().map(Nest::outermost)).collect_vec();
+        for &op in &ops {
+            builder.ir.move_op(op, builder.place);
+        }
+        for (&buffer, &block) in private {
+            ops.push(memref::dealloc(builder, block));
+            memref::erase_with_users(builder, buffer);
+        }
+        ops
+    }
+
+    /// Makes the nests work on new buffers of so many rows.
+    fn narrow(&self, builder: &mut Builder, rows: u64) -> Narrowed {
+        let mut blocks = Narrowed::default();
         for access in self.accesses().filter(|access| is_moving(access)) {
             let buffer = access.element.memref;
             let block = *blocks.entry(buffer).or_insert_with(|| {
@@ -192,7 +207,9 @@ impl Run {
             });
             builder.map_operands(access.op, |_, value| if value == buffer { block } else { value });
         }
-        self.nests.iter().for_each(|nest| affine::set_end(builder, nest.outermost(), rows));
+        for nest in &self.nests {
+            affine::set_end(builder, nest.outermost(), rows);
+        }
         blocks
     }
 }

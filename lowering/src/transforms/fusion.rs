@@ -6,13 +6,14 @@
 
 use ir_core::builtin::Module;
 use ir_core::passes::Pass;
-use ir_core::{Ir, Place, Value};
+use ir_core::{Block, Ir, Place, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use toy_source::Problems;
 
 use super::buffers::{Buffer, Buffers, Effect, Lifetimes};
-use super::{LEAST_LARGE_NEST, MOST_COST_OF_A_NEST, straight_line_functions};
+use super::{LEAST_LARGE_NEST, MOST_COST_OF_A_NEST, large_nest, straight_line_functions};
+use crate::dialects::memref;
 use crate::nest::Nest;
 
 pub static FUSE_LOOPS: Pass = Pass::new(
@@ -32,14 +33,7 @@ fn run(module: &mut Module) -> Result<(), Problems> {
     let buffers = Buffers::of(module);
     for (_, body) in straight_line_functions(module) {
         let ir = &mut module.ir;
-        let is_large = |op| ir.view(op).is_some_and(|nest: Nest| nest.trips() >= LEAST_LARGE_NEST);
-        let mut sweep = Sweep::default();
-        if ir.ops(body).any(is_large) {
-            sweep.large = buffers.lifetimes(ir, body);
-            sweep.large.retain(|&buffer, _| {
-                ir.element_count(ir.type_of(buffer)) >= Some(LEAST_LARGE_NEST)
-            });
-        }
+        let mut sweep = Sweep { large: large_buffers(ir, &buffers, body), ..Sweep::default() };
         for (position, op) in ir.ops(body).enumerate().collect_vec() {
             match ir.view(op) {
                 Some(nest) => sweep.visit_nest(ir, &buffers, position, nest),
@@ -50,6 +44,15 @@ fn run(module: &mut Module) -> Result<(), Problems> {
         }
     }
     Ok(())
+}
+
+fn large_buffers(ir: &Ir, buffers: &Buffers, body: Block) -> Lifetimes {
+    if ir.ops(body).all(|op| large_nest(ir, op).is_none()) {
+        return Lifetimes::default();
+    }
+    let mut lifetimes = buffers.lifetimes(ir, body);
+    lifetimes.retain(|&buffer, _| memref::element_count(ir, buffer) >= Some(LEAST_LARGE_NEST));
+    lifetimes
 }
 
 /// A nest, with those that it has absorbed.
@@ -79,8 +82,7 @@ struct Sweep {
 
 impl Sweep {
     fn visit_nest(&mut self, ir: &mut Ir, buffers: &Buffers, position: usize, nest: Nest) {
-        let loads = nest.accesses.iter().filter(|access| !access.is_store);
-        let inputs = loads.map(|load| buffers.buffer(load.element.memref)).collect_vec();
+        let inputs = nest.loads().map(|load| buffers.buffer(load.element.memref)).collect_vec();
         let mut consumer = Fused::of(buffers, nest);
         for input in inputs.into_iter().filter(|&input| input != Buffer::Outside) {
             if let Some(&written_at) = self.last_write.get(&input)
@@ -104,6 +106,7 @@ impl Sweep {
         }
     }
 
+    /// How many large inputs would have to live longer, if a nest moved down.
     fn kept_alive(&self, from: usize, to: usize) -> usize {
         let is_kept = |(buffer, used): &(&Buffer, &Use)| match (buffer, used.effect) {
             (Buffer::Local(input), Effect::Read) => {
@@ -124,12 +127,10 @@ impl Sweep {
             };
             let can_move_down = conflicts.get(buffer).is_none_or(|&last| last <= position);
             let can_interleave =
-                consumer.uses.get(buffer).is_none_or(|&c| produced.and(c).is_independent());
+                consumer.uses.get(buffer).is_none_or(|&used| produced.and(used).is_independent());
             can_move_down && can_interleave
         };
-        let [ranges, others] =
-            [producer, consumer].map(|each| each.nest.loops.iter().map(|each| &each.range));
-        ranges.eq(others)
+        producer.nest.has_same_ranges_as(&consumer.nest)
             && producer.cost + consumer.cost <= MOST_COST_OF_A_NEST
             && producer.accesses + consumer.accesses <= MOST_ACCESSES_IN_A_NEST
             && producer.uses.iter().all(allows)
@@ -160,7 +161,9 @@ impl Fused {
         ir.erase(producer.nest.outermost());
         self.cost += producer.cost;
         self.accesses += producer.accesses;
-        producer.uses.into_iter().for_each(|(buffer, used)| used.add_to(&mut self.uses, buffer));
+        for (buffer, used) in producer.uses {
+            used.add_to(&mut self.uses, buffer);
+        }
     }
 }
 
@@ -171,10 +174,8 @@ impl Use {
 
     fn and(self, other: Use) -> Use {
         let effect = if self.effect == other.effect { self.effect } else { Effect::Write };
-        Use {
-            effect,
-            own_element_of: self.own_element_of.filter(|&m| Some(m) == other.own_element_of),
-        }
+        let is_same_element = self.own_element_of == other.own_element_of;
+        Use { effect, own_element_of: self.own_element_of.filter(|_| is_same_element) }
     }
 
     /// Whether no iteration can see what another does to the buffer.

@@ -5,13 +5,13 @@
 
 use ir_core::builtin::Module;
 use ir_core::passes::Pass;
-use ir_core::{Block, Ir, Op, Traits, Value};
+use ir_core::{Block, Ir, Op, Traits};
 use rustc_hash::FxHashMap;
 use toy_ir::dialect as toy;
 use toy_source::Problems;
 
 use super::buffers::{Buffer, Buffers};
-use super::extract::Extractor;
+use super::extract::{Arguments, Extractor};
 use super::straight_line_functions;
 use crate::dialects::affine;
 use crate::dialects::func::{self, Temperature};
@@ -35,10 +35,10 @@ const LEAST_HOT_WORK: u64 = 1 << 21;
 
 fn run(module: &mut Module) -> Result<(), Problems> {
     let buffers = Buffers::of(module);
-    let is_unaliased = |argument, others: &mut dyn Iterator<Item = Value>| {
+    let is_unaliased = |argument, all: &Arguments| {
         let buffer = buffers.buffer(argument);
         buffer != Buffer::Outside
-            && others.map(|other| buffers.buffer(other)).all(|other| other != buffer)
+            && all.iter().all(|&other| other == argument || buffers.buffer(other) != buffer)
     };
     let mut extractor = Extractor::new(SymbolNames::new(module, "kernel"), Some(Temperature::Cold));
 
@@ -59,25 +59,32 @@ fn run(module: &mut Module) -> Result<(), Problems> {
 }
 
 fn hot_kernels(module: &Module) -> Vec<Op> {
-    let (ir, functions) = (&module.ir, module.ops_of(&func::FUNC));
+    let ir = &module.ir;
+    let mut functions = module.ops_of(&func::FUNC);
+    let calls = count_calls(ir, &functions);
+    functions.retain(|&kernel| {
+        let calls = ir.symbol_name(kernel).and_then(|name| calls.get(name)).copied().unwrap_or(0);
+        // Optimizing a print gains nothing: its time goes to `printf`.
+        let mut loops = ir.body_ops(kernel).filter(|&op| ir.is(op, &affine::FOR));
+        loops.any(|op| work(ir, op).saturating_mul(calls) >= LEAST_HOT_WORK)
+    });
+    functions
+}
+
+/// How often each function is called in a run of the program.
+fn count_calls<'ir>(ir: &'ir Ir, functions: &[Op]) -> FxHashMap<&'ir str, u64> {
+    let mut calls = FxHashMap::<&str, u64>::default();
     // A function comes before its callers, so their counts are complete when it is reached.
-    let mut runs = FxHashMap::<&str, u64>::default();
-    for &function in functions.iter().rev() {
-        let own = ir.symbol_name(function).and_then(|name| runs.get(name)).copied().unwrap_or(1);
-        for (op, callee) in ir.body_ops(function).filter_map(|op| Some((op, ir.used_symbol(op)?))) {
-            let calls = ir.view(op).map_or(1, |blocks: Blocks| blocks.count());
-            let total = runs.entry(callee).or_default();
-            *total = total.saturating_add(own.saturating_mul(calls));
+    for &caller in functions.iter().rev() {
+        let runs = ir.symbol_name(caller).and_then(|name| calls.get(name)).copied().unwrap_or(1);
+        for op in ir.body_ops(caller) {
+            let Some(callee) = ir.used_symbol(op) else { continue };
+            let in_a_run = ir.view(op).map_or(1, |blocks: Blocks| blocks.count());
+            let total = calls.entry(callee).or_default();
+            *total = total.saturating_add(runs.saturating_mul(in_a_run));
         }
     }
-
-    let is_hot = |&kernel: &Op| {
-        let calls = ir.symbol_name(kernel).and_then(|name| runs.get(name)).copied().unwrap_or(0);
-        // Optimizing a print gains nothing: its time goes to `printf`.
-        let loops = ir.body_ops(kernel).filter(|&op| ir.is(op, &affine::FOR));
-        loops.map(|op| work(ir, op)).any(|work| work.saturating_mul(calls) >= LEAST_HOT_WORK)
-    };
-    functions.iter().copied().filter(is_hot).collect()
+    calls
 }
 
 fn is_kernel(ir: &Ir, op: Op) -> bool {

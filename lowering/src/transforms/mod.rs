@@ -16,19 +16,19 @@ mod recompute;
 mod scalar_replacement;
 mod split;
 
-pub use fuse_rows::FUSE_ROWS;
-pub use fusion::FUSE_LOOPS;
-pub use in_place::UPDATE_IN_PLACE;
 use ir_core::builtin::{Module, UNREGISTERED};
 use ir_core::{Block, Ir, Op};
-pub use kernels::OUTLINE_KERNELS;
-pub use plan_buffers::PLAN_BUFFERS;
-pub use recompute::RECOMPUTE;
-pub use scalar_replacement::REPLACE_SCALARS;
-pub use split::SPLIT_FUNCTIONS;
 use toy_source::Problems;
 
 use self::buffers::Buffers;
+pub use self::fuse_rows::FUSE_ROWS;
+pub use self::fusion::FUSE_LOOPS;
+pub use self::in_place::UPDATE_IN_PLACE;
+pub use self::kernels::OUTLINE_KERNELS;
+pub use self::plan_buffers::PLAN_BUFFERS;
+pub use self::recompute::RECOMPUTE;
+pub use self::scalar_replacement::REPLACE_SCALARS;
+pub use self::split::SPLIT_FUNCTIONS;
 use crate::dialects::func;
 use crate::nest::Nest;
 
@@ -43,25 +43,26 @@ fn for_functions_with_large_nests(
     module: &mut Module,
     mut transform: impl FnMut(&mut Ir, &Buffers, Block, Vec<(usize, Nest)>),
 ) -> Result<(), Problems> {
+    // Most programs have no large nest, and need not pay for this.
     let mut buffers = None;
-    for body in module
-        .ops_of(&func::FUNC)
-        .into_iter()
-        .filter_map(|op| module.ir.body(op))
-        .collect::<Vec<_>>()
-    {
+    for function in module.ops_of(&func::FUNC) {
         let ir = &module.ir;
-        let large = |op| ir.view(op).filter(|nest: &Nest| nest.trips() >= LEAST_LARGE_NEST);
-        let nests: Vec<_> =
-            ir.ops(body).enumerate().filter_map(|(at, op)| Some((at, large(op)?))).collect();
-        if !nests.is_empty()
-            && ir.block_owner(body).is_some_and(|function| is_straight_line(ir, function))
-        {
+        let Some(body) = ir.body(function) else { continue };
+        let nests: Vec<_> = ir
+            .ops(body)
+            .enumerate()
+            .filter_map(|(position, op)| Some((position, large_nest(ir, op)?)))
+            .collect();
+        if !nests.is_empty() && is_straight_line(ir, function) {
             let buffers = buffers.get_or_insert_with(|| Buffers::of(module));
             transform(&mut module.ir, buffers, body, nests);
         }
     }
     Ok(())
+}
+
+fn large_nest(ir: &Ir, op: Op) -> Option<Nest> {
+    ir.view(op).filter(|nest: &Nest| nest.trips() >= LEAST_LARGE_NEST)
 }
 
 fn straight_line_functions(module: &Module) -> Vec<(Op, Block)> {

@@ -62,6 +62,7 @@ struct Slot {
 /// Sets the offsets, and returns the bytes that they take in all.
 fn place(slots: &mut [Slot]) -> u64 {
     let mut arena = Arena::default();
+    // The last use, the offset and the size of each, so that the first to end comes first.
     let mut live = BTreeSet::<(usize, u64, u64)>::new();
     for slot in slots {
         while let Some(&(last, offset, size)) = live.first()
@@ -78,7 +79,8 @@ fn place(slots: &mut [Slot]) -> u64 {
 
 fn rewrite(ir: &mut Ir, function: Op, body: Block, slots: Vec<Slot>, size: u64) {
     let Some(terminator) = ir.last_op(body).filter(|_| size > 0) else { return };
-    let (ty, location) = (ir.memref_type(&[size], Type::I8), ir.location(function));
+    let ty = ir.memref_type(&[size], Type::I8);
+    let location = ir.location(function);
     let arena = memref::alloc(&mut Builder::new(ir, Place::Start(body), location), ty);
     memref::dealloc(&mut Builder::before(ir, terminator), arena);
 

@@ -29,18 +29,15 @@ pub static RECOMPUTE: Pass = Pass::new(
 /// In additions for each element: writing a buffer and reading it again, and reading one more.
 const COST_OF_A_BUFFER: u64 = 20;
 const COST_OF_AN_INPUT: u64 = 12;
+
+/// Each copy makes a body longer.
 const MOST_COPIES: usize = 4;
 
 /// All the inputs of a nest are in memory at once.
 const MOST_LARGE_INPUTS: usize = 4;
 
 fn sweep(ir: &mut Ir, buffers: &Buffers, body: Block, nests: Vec<(usize, Nest)>) {
-    let mut writes = FxHashMap::<Buffer, Vec<usize>>::default();
-    for (position, op) in ir.ops(body).enumerate() {
-        buffers.effects(ir, op, |buffer, effect| {
-            writes.entry(buffer).or_default().extend((effect == Effect::Write).then_some(position));
-        });
-    }
+    let writes = positions_of_writes(ir, buffers, body);
     let mut sweep =
         Sweep { buffers, writes, readers: FxHashMap::default(), values: ValueMap::default() };
     for (position, nest) in nests.into_iter().rev() {
@@ -51,15 +48,29 @@ fn sweep(ir: &mut Ir, buffers: &Buffers, body: Block, nests: Vec<(usize, Nest)>)
     }
 }
 
+fn positions_of_writes(ir: &Ir, buffers: &Buffers, body: Block) -> FxHashMap<Buffer, Vec<usize>> {
+    let mut writes = FxHashMap::<Buffer, Vec<usize>>::default();
+    for (position, op) in ir.ops(body).enumerate() {
+        buffers.effects(ir, op, |buffer, effect| {
+            if effect == Effect::Write {
+                writes.entry(buffer).or_default().push(position);
+            }
+        });
+    }
+    writes
+}
+
 struct Sweep<'a> {
     buffers: &'a Buffers,
     /// The positions in the function at which each buffer is written, in order.
     writes: FxHashMap<Buffer, Vec<usize>>,
     /// The nests that have been passed, by their bodies.
     readers: FxHashMap<Block, Reader>,
+    /// The latest copy of each value of a slice.
     values: ValueMap,
 }
 
+/// A nest into which slices may be copied.
 struct Reader {
     position: usize,
     trips: u64,
@@ -85,14 +96,10 @@ impl Sweep<'_> {
     fn visit(&mut self, ir: &mut Ir, position: usize, nest: &Nest, store: &Access) {
         let Some(reads) = self.reads(ir, nest, store) else { return };
         let slice = Slice::of(ir, nest.body, store.op);
-        let last =
-            reads.keys().map(|(body, _)| self.readers[body].position).max().unwrap_or(position);
-        let is_unchanged = |&input: &Value| {
-            let writes = &self.writes[&self.buffers.buffer(input)];
-            writes
-                .get(writes.partition_point(|&write| write < position))
-                .is_none_or(|&next| next > last)
-        };
+        let readers = reads.keys().map(|(body, _)| &self.readers[body]);
+        let last_read = readers.map(|reader| reader.position).max().unwrap_or(position);
+        let is_unchanged =
+            |&input: &Value| self.next_write(input, position).is_none_or(|write| write > last_read);
         if !slice.inputs.iter().all(is_unchanged) || !self.is_worthwhile(ir, nest, &slice, &reads) {
             return;
         }
@@ -103,9 +110,16 @@ impl Sweep<'_> {
         }
         memref::erase_with_users(ir, store.element.memref);
         slice.ops.into_iter().filter(|op| slice.private.contains(op)).for_each(|op| ir.erase(op));
-        if ir.body_ops(nest.loops[nest.innermost()].op).count() == 1 {
+        let is_now_empty = ir.ops(nest.body).all(|op| ir.is(op, &affine::YIELD));
+        if is_now_empty {
             ir.erase(nest.outermost());
         }
+    }
+
+    /// At `position` or after it.
+    fn next_write(&self, memref: Value, position: usize) -> Option<usize> {
+        let writes = self.writes.get(&self.buffers.buffer(memref))?;
+        writes.get(writes.partition_point(|&write| write < position)).copied()
     }
 
     /// `None` unless `store` fills an allocation that is otherwise only read, by later large nests.
@@ -115,9 +129,10 @@ impl Sweep<'_> {
             return None;
         }
         let mut reads = Reads::default();
-        for user in
-            ir.users(buffer).filter(|&user| user != store.op && !ir.is(user, &memref::DEALLOC))
-        {
+        for user in ir.users(buffer) {
+            if user == store.op || ir.is(user, &memref::DEALLOC) {
+                continue;
+            }
             let body = ir.parent_block(user).filter(|body| self.readers.contains_key(body))?;
             let element = ir.view(user).filter(|_| ir.is(user, &affine::LOAD))?;
             reads.entry((body, element)).or_default().push(user);
@@ -134,23 +149,24 @@ impl Sweep<'_> {
         }
         let repeats: u64 = readers.clone().map(|reader| reader.trips.div_ceil(nest.trips())).sum();
         // A bare number in place of a load would hide a matrix product.
-        let cost = slice.cost.max(slice.inputs.is_empty().into());
-        let is_large = |&input: &Value| ir.element_count(ir.type_of(input)) >= Some(nest.trips());
+        let cost = if slice.inputs.is_empty() { slice.cost.max(1) } else { slice.cost };
+        let growth = slice.cost * reads.len() as u64;
+        let is_large = |&input: &Value| memref::element_count(ir, input) >= Some(nest.trips());
         let mut spent = repeats.saturating_mul(cost);
         for reader in readers.unique_by(|reader| reader.position) {
+            let loaded = reader.loads.keys().map(|element| element.memref);
+            let mut inputs: FxHashSet<Value> = loaded.filter(is_large).collect();
+            let before = inputs.len();
+            inputs.extend(slice.inputs.iter().copied().filter(is_large));
             // The buffer that goes is still among them.
-            let before =
-                reader.loads.keys().map(|element| element.memref).filter(is_large).unique();
-            let after =
-                before.clone().chain(slice.inputs.iter().copied().filter(is_large)).unique();
-            let (before, after) = (before.count(), after.count().saturating_sub(1));
-            let growth = slice.cost * reads.len() as u64;
+            let after = inputs.len().saturating_sub(1);
             if after > before.max(MOST_LARGE_INPUTS) || reader.cost + growth > MOST_COST_OF_A_NEST {
                 return false;
             }
             spent = spent.saturating_add(after.saturating_sub(before) as u64 * COST_OF_AN_INPUT);
         }
-        spent <= COST_OF_A_BUFFER + cost_of(ir, slice.private.iter().copied())
+        let saved = COST_OF_A_BUFFER + cost_of(ir, slice.private.iter().copied());
+        spent <= saved
     }
 
     /// Puts the slice, for `element`, at the start of `body`. `values` then has the copies.
@@ -158,12 +174,11 @@ impl Sweep<'_> {
         let reader = self.readers.get_mut(&body).expect("it has been passed");
         reader.cost += slice.cost;
         reader.loads.remove(element);
-        let substitute = |subscript: &Subscript<Value>| {
-            let level =
-                nest.loops.iter().position(|each| *subscript == Subscript::Variable(each.counter));
-            level.map_or(*subscript, |level| element.subscripts[level])
+        let substitute = |&subscript: &Subscript<Value>| {
+            nest.level_of(subscript).map_or(subscript, |level| element.subscripts[level])
         };
-        let (mut place, mut placed) = (Place::Start(body), FxHashSet::default());
+        let mut place = Place::Start(body);
+        let mut placed = FxHashSet::default();
         for &op in &slice.ops {
             let location = ir.location(op);
             let copy = match ir.view(op) {
@@ -178,6 +193,7 @@ impl Sweep<'_> {
                 None => ir.copy_op(op, place, location, &mut self.values),
             };
             self.values.insert(ir.result(op), ir.result(copy));
+            // A load that the reader already had moves up, to come before its new user.
             if placed.insert(copy) {
                 ir.move_op(copy, place);
                 place = Place::After(copy);
@@ -188,22 +204,23 @@ impl Sweep<'_> {
 
 impl Reader {
     fn of(ir: &Ir, position: usize, nest: &Nest) -> Reader {
-        let loads = nest
-            .accesses
-            .iter()
-            .filter(|each| !each.is_store && ir.parent_block(each.op).is_some());
-        let loads = loads.map(|load| (load.element.clone(), load.op)).collect();
-        let (trips, cost) = (nest.trips(), cost_of(ir, ir.ops(nest.body)));
-        let is_product =
-            ir.view(nest.outermost()).is_some_and(|now| Product::of(ir, &now).is_some());
-        Reader { position, trips, cost, is_product, loads }
+        // Since `nest` was made, some of its ops may have been erased, or even all of it.
+        let remaining = nest.loads().filter(|load| ir.parent_block(load.op).is_some());
+        let current: Option<Nest> = ir.view(nest.outermost());
+        Reader {
+            position,
+            trips: nest.trips(),
+            cost: cost_of(ir, ir.ops(nest.body)),
+            is_product: current.is_some_and(|nest| Product::of(ir, &nest).is_some()),
+            loads: remaining.map(|load| (load.element.clone(), load.op)).collect(),
+        }
     }
 }
 
 impl Slice {
     fn of(ir: &Ir, body: Block, store: Op) -> Slice {
-        let (mut needed, mut private) =
-            (FxHashSet::from_iter([store]), FxHashSet::from_iter([store]));
+        let mut needed = FxHashSet::from_iter([store]);
+        let mut private = needed.clone();
         let mut ops = Vec::new();
         for op in ir.ops(body).collect_vec().into_iter().rev() {
             let users = || ir.results(op).flat_map(|result| ir.users(result));
@@ -216,12 +233,8 @@ impl Slice {
             }
         }
         ops.reverse();
-        let inputs = ops
-            .iter()
-            .filter_map(|&op| ir.view(op))
-            .map(|load: Element| load.memref)
-            .unique()
-            .collect();
+        let loaded = ops.iter().filter_map(|&op| ir.view::<Element>(op));
+        let inputs = loaded.map(|element| element.memref).unique().collect();
         Slice { cost: cost_of(ir, ops.iter().copied()), ops, private, inputs }
     }
 }

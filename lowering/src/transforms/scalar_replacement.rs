@@ -23,8 +23,12 @@ pub static REPLACE_SCALARS: Pass = Pass::new(
 fn run(module: &mut Module) -> Result<(), Problems> {
     let buffers = Buffers::of(module);
     for (function, body) in straight_line_functions(module) {
-        let (known, versions) = Default::default();
-        Forwarder { buffers: &buffers, known, versions }.block(&mut module.ir, body);
+        let mut forwarder = Forwarder {
+            buffers: &buffers,
+            known: IndexMap::default(),
+            versions: FxHashMap::default(),
+        };
+        forwarder.visit_block(&mut module.ir, body);
         erase_unread_buffers(&mut module.ir, &buffers, function);
         erase_dead_code(&mut module.ir, function);
     }
@@ -41,7 +45,7 @@ struct Forwarder<'a> {
 }
 
 impl Forwarder<'_> {
-    fn block(&mut self, ir: &mut Ir, block: Block) {
+    fn visit_block(&mut self, ir: &mut Ir, block: Block) {
         let known_outside = self.known.len();
         let mut cursor = ir.first_op(block);
         while let Some(op) = cursor {
@@ -53,22 +57,23 @@ impl Forwarder<'_> {
                 }
             });
             if let Some(element) = ir.view(op) {
-                self.access(ir, op, element);
+                self.visit_access(ir, op, element);
             } else if let Some(affine::For { body, .. }) = ir.view(op) {
-                self.block(ir, body);
+                self.visit_block(ir, body);
             }
         }
         self.known.truncate(known_outside);
     }
 
-    fn access(&mut self, ir: &mut Ir, op: Op, element: Element) {
+    fn visit_access(&mut self, ir: &mut Ir, op: Op, element: Element) {
         let version = self.versions.get(&self.buffers.buffer(element.memref));
         let entry = self.known.entry((element, version.copied().unwrap_or_default()));
         if ir.is(op, &affine::STORE) {
             entry.insert_entry(ir.operand(op, 0));
-        } else if let number = *entry.or_insert(ir.result(op))
-            && number != ir.result(op)
-        {
+            return;
+        }
+        let number = *entry.or_insert(ir.result(op));
+        if number != ir.result(op) {
             ir.replace(op, number);
         }
     }
@@ -78,15 +83,13 @@ fn erase_unread_buffers(ir: &mut Ir, buffers: &Buffers, function: Op) {
     let mut read = EntitySet::new();
     let mut writes = Vec::new();
     for op in ir.walk(function).filter(|&op| !memref::is_view(ir, op)) {
+        let only_writes = ir.is(op, &affine::STORE) || ir.is(op, &memref::DEALLOC);
         for operand in ir.operands(op) {
-            match buffers.buffer(operand) {
-                Buffer::Local(buffer)
-                    if ir.is(op, &affine::STORE) || ir.is(op, &memref::DEALLOC) =>
-                {
-                    writes.push((op, buffer));
-                }
-                Buffer::Local(buffer) => _ = read.insert(buffer),
-                Buffer::Outside => {}
+            let Buffer::Local(buffer) = buffers.buffer(operand) else { continue };
+            if only_writes {
+                writes.push((op, buffer));
+            } else {
+                read.insert(buffer);
             }
         }
     }

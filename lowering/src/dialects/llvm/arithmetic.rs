@@ -65,9 +65,9 @@ pub static FPEXT: OpDef = cast("llvm.fpext", "an f32 as an f64", &[FLOATS], &[FL
 pub static PTRTOINT: OpDef =
     cast("llvm.ptrtoint", "an address as a number", &[POINTER], &[INTEGERS]);
 pub static BITCAST: OpDef = OpDef {
-    verify: Some(|ir, op| match bits(ir, ir.operand_type(op, 0)) == bits(ir, ir.result_type(op)) {
-        true => Ok(()),
-        false => Err(ir.error(op, "a bitcast must keep the number of bits")),
+    verify: Some(|ir, op| {
+        let keeps_bits = bits(ir, ir.operand_type(op, 0)) == bits(ir, ir.result_type(op));
+        ir.require(op, keeps_bits, "a bitcast must keep the number of bits")
     }),
     ..cast("llvm.bitcast", "the same bits as another type", &[VALUE], &[VALUE])
 };
@@ -102,9 +102,10 @@ pub static SELECT: OpDef = OpDef {
         Text(", "),
         SharedType,
     ]),
-    verify: Some(|ir, op| match ir.operand_types(op).skip(1).all(|ty| ty == ir.result_type(op)) {
-        true => verify_lanes(ir, op),
-        false => Err(ir.error(op, "both choices must have the type of the result")),
+    verify: Some(|ir, op| {
+        let fits = ir.operand_types(op).skip(1).all(|ty| ty == ir.result_type(op));
+        ir.require(op, fits, "both choices must have the type of the result")?;
+        verify_lanes(ir, op)
     }),
     ..OpDef::named("llvm.select")
 };
@@ -190,19 +191,15 @@ const fn comparison(name: &'static str, summary: &'static str) -> OpDef {
 }
 
 fn verify_lanes(ir: &Ir, op: Op) -> Verdict {
-    match ir.operand_types(op).chain(ir.result_types(op)).map(|ty| lanes(ir, ty)).all_equal() {
-        true => Ok(()),
-        false => {
-            Err(ir.error(op, "the operands and the result must have the same number of lanes"))
-        }
-    }
+    let fits = ir.operand_types(op).chain(ir.result_types(op)).map(|ty| lanes(ir, ty)).all_equal();
+    ir.require(op, fits, "the operands and the result must have the same number of lanes")
 }
 
 fn verify_comparison(ir: &Ir, op: Op) -> Verdict {
-    match ir.operand_types(op).all_equal() && predicate(ir, op) < predicates(ir.def(op)).len() {
-        true => verify_lanes(ir, op),
-        false => Err(ir.error(op, "a comparison needs a known predicate and operands of one type")),
-    }
+    let is_known = predicate(ir, op) < predicates(ir.def(op)).len();
+    let fits = is_known && ir.operand_types(op).all_equal();
+    ir.require(op, fits, "a comparison needs a known predicate and operands of one type")?;
+    verify_lanes(ir, op)
 }
 
 fn parse_comparison(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {

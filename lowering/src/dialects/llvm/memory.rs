@@ -108,8 +108,9 @@ pub static ATOMIC_ADD: OpDef = OpDef {
 
 const PLAIN_ACCESS: &[Property] = &[
     Property::implied("ordering", |_, _| "0 : i64".into()),
-    Property::new("alignment", "a power of two, up to 4096", |data| {
-        matches!(*data, AttributeData::Integer { value: bytes @ 1..=4096, .. } if bytes.count_ones() == 1)
+    Property::new("alignment", "a power of two, up to 4096", |data| match *data {
+        AttributeData::Integer { value: bytes @ 1..=4096, .. } => bytes.count_ones() == 1,
+        _ => false,
     })
     .in_dictionary(),
 ];

@@ -7,16 +7,17 @@ mod symbols;
 mod types;
 mod vectors;
 
-pub use arithmetic::*;
-pub use branches::*;
 use ir_core::Dialect;
-pub use memory::*;
-pub use symbols::*;
-pub use types::{
+
+pub use self::arithmetic::*;
+pub use self::branches::*;
+pub use self::memory::*;
+pub use self::symbols::*;
+pub use self::types::{
     array_length, array_type, bits, function_type, is_pointer, lane_type, lanes, pointer_type,
     with_lanes_of,
 };
-pub use vectors::*;
+pub use self::vectors::*;
 
 #[rustfmt::skip]
 pub static DIALECT: Dialect = Dialect {

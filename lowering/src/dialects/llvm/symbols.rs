@@ -6,8 +6,8 @@ use ir_core::text::Piece::{
 };
 use ir_core::text::{Directive, Draft, Parsed, Parser, Printer};
 use ir_core::{
-    Attribute, AttributeData, Builder, Constraint, Ir, NewOp, Op, OpDef, Parameter, Parametric,
-    ParametricDef, Property, SymbolUse, Traits, Type, Verdict,
+    Attribute, AttributeData, Builder, Constraint, Ir, NewOp, Op, OpDef, Parameter, ParametricDef,
+    Property, SymbolUse, Traits, Type, Verdict,
 };
 use toy_source::Diagnostic;
 
@@ -179,18 +179,14 @@ pub fn insert_global(
 }
 
 pub fn linkage_attribute(ir: &mut Ir, keyword: &'static str) -> Attribute {
-    let parameters = vec![Parameter::Keyword(keyword)];
-    ir.intern_attribute(AttributeData::Dialect(Parametric { def: &LINKAGE, parameters }))
+    ir.dialect_attribute(&LINKAGE, vec![Parameter::Keyword(keyword)])
 }
 
 /// `external`, `internal` or `private`.
 pub fn linkage(ir: &Ir, op: Op) -> &'static str {
-    match ir.property(op, "linkage").map(|linkage| ir.attribute_data(linkage)) {
-        Some(AttributeData::Dialect(Parametric { parameters, .. }))
-            if let [Parameter::Keyword(keyword)] = parameters[..] =>
-        {
-            keyword
-        }
+    let linkage = ir.property(op, "linkage");
+    match linkage.and_then(|linkage| ir.attribute_parameters(linkage, &LINKAGE)) {
+        Some([Parameter::Keyword(keyword)]) => keyword,
         _ => "external",
     }
 }
@@ -210,10 +206,9 @@ fn verify_global(ir: &Ir, op: Op) -> Verdict {
     };
     let is_constant_if_defined =
         ir.property(op, "constant").is_some() == ir.property(op, "value").is_some();
-    match fits && is_constant_if_defined && ir.body(op).is_none() {
-        true => Ok(()),
-        false => Err(ir.error(op, "a global must be a constant string or flat array of f64 of its type, or an external pointer")),
-    }
+    let message = "a global must be a constant string or flat array of f64 of its type, \
+                   or an external pointer";
+    ir.require(op, fits && is_constant_if_defined && ir.body(op).is_none(), message)
 }
 
 fn parse_linkage(parser: &mut Parser, draft: &mut Draft) {
@@ -266,10 +261,10 @@ fn print_global(printer: &mut Printer, op: Op) {
     let value = ir.property(op, "value");
     printer.text(" ").text(linkage(ir, op)).text(if value.is_some() { " constant " } else { " " });
     printer.symbol(ir.symbol_name(op).unwrap_or_default()).text("(");
-    printer
-        .list(value, |printer, value| _ = printer.attribute(value))
-        .text(")")
-        .attributes(op, " ");
+    if let Some(value) = value {
+        printer.attribute(value);
+    }
+    printer.text(")").attributes(op, " ");
     if let Some(ty) = ir.type_property(op, "global_type")
         && value.is_none_or(|value| ir.as_text(value).is_none())
     {

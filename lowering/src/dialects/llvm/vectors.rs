@@ -15,10 +15,8 @@ pub static INSERT_ELEMENT: OpDef = OpDef {
     syntax: Some(&[Custom(Directive { parse: parse_insert, print: print_insert })]),
     verify: Some(|ir, op| {
         let vector = ir.result_type(op);
-        match ir.operand_types(op).take(2).eq([vector, lane_type(ir, vector)]) {
-            true => Ok(()),
-            false => Err(ir.error(op, "the number must have the type of the vector's lanes")),
-        }
+        let fits = ir.operand_types(op).take(2).eq([vector, lane_type(ir, vector)]);
+        ir.require(op, fits, "the number must have the type of the vector's lanes")
     }),
     ..OpDef::named("llvm.insertelement")
 };
@@ -35,17 +33,14 @@ pub static SHUFFLE_VECTOR: OpDef = OpDef {
         Custom(Directive { parse: parse_mask, print: print_mask }),
     ]),
     verify: Some(|ir, op| {
-        let (from, to, mask) = (ir.operand_type(op, 0), ir.result_type(op), mask(ir, op));
+        let from = ir.operand_type(op, 0);
+        let to = ir.result_type(op);
+        let mask = mask(ir, op);
         let fits = ir.operand_types(op).all_equal()
             && lane_type(ir, from) == lane_type(ir, to)
             && lanes(ir, to) == Some(mask.len() as u64)
             && mask.iter().all(|&lane| Some(lane / 2) < lanes(ir, from));
-        match fits {
-            true => Ok(()),
-            false => {
-                Err(ir.error(op, "the mask must pick each lane of the result from the operands"))
-            }
-        }
+        ir.require(op, fits, "the mask must pick each lane of the result from the operands")
     }),
     ..OpDef::named("llvm.shufflevector")
 };
@@ -56,15 +51,18 @@ const VECTOR: Constraint = Constraint {
 };
 
 pub fn mask_attribute(ir: &mut Ir, lanes: &[u64]) -> Attribute {
-    let text = format!("array<i32: {}>", lanes.iter().format(", "));
-    ir.intern_attribute(AttributeData::Opaque(text.into()))
+    let values = lanes.iter().map(|&lane| lane as i64).collect();
+    ir.intern_attribute(AttributeData::Integers { element: Type::I32, values })
 }
 
 /// The lanes that a shuffle picks. It is empty if its mask is anything but a list of those.
 pub fn mask(ir: &Ir, op: Op) -> Vec<u64> {
-    let text = ir.property(op, "mask").map(|mask| ir.spell_attribute(mask)).unwrap_or_default();
-    let list = text.strip_prefix("array<i32:").unwrap_or_default().trim_end_matches('>');
-    list.split(',').map(|lane| lane.trim().parse()).try_collect().unwrap_or_default()
+    match ir.property(op, "mask").map(|mask| ir.attribute_data(mask)) {
+        Some(AttributeData::Integers { element: Type::I32, values }) => {
+            values.iter().map(|&lane| u64::try_from(lane)).try_collect().unwrap_or_default()
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// `%number, %vector[%lane : i64] : vector<8xf64>`

@@ -2,59 +2,42 @@
 
 use ir_core::Type;
 
-use super::extent;
-use super::header::Format;
+use super::header::{Encoding, Format};
+use super::{Extents, extent};
 use crate::dialects::func::Temperature;
 use crate::dialects::llvm::{ASHR, FPEXT, SITOFP, TRUNC, UITOFP};
-use crate::emit::{Emitter, Expr, Var, args, load, select};
+use crate::emit::{Emitter, Expr, Var, args, load, select, unpack};
 use crate::runtime::threads::in_parallel;
 
 const TILE_SIDE: u64 = 256;
 
-pub fn convert(
-    e: &mut Emitter,
-    format: Format,
-    [from, to]: [Var; 2],
-    [extents, rank, count]: [Var; 3],
-) {
+pub fn convert(e: &mut Emitter, format: Format, shape: Extents, from: Var, to: Var) {
+    let Format { encoding, is_fortran } = format;
+    let Extents { extents, rank, count } = shape;
     // In C order, all the elements count as one row.
-    let Format { kind, size, is_big_endian, is_fortran } = format;
     let last_axis = e.eval(select(is_fortran, rank - 1, 0));
     let columns = e.eval(select(is_fortran, extent(extents, last_axis), count));
-    let (rows, width) =
-        (e.eval(count / columns), e.eval(select(is_fortran, TILE_SIDE, TILE_SIDE.pow(2))));
+    let rows = e.eval(count / columns);
+    let width = e.eval(select(is_fortran, TILE_SIDE, TILE_SIDE.pow(2)));
     let across = e.eval((columns - 1) / width + 1);
     let tiles = e.eval(((rows - 1) / TILE_SIDE + 1) * across);
 
-    let captured =
-        [kind, size, is_big_endian, from, to, extents, last_axis, rows, columns, width, across];
+    let mut captured = vec![encoding.kind, encoding.size, encoding.is_big_endian];
+    captured.extend([from, to, extents, last_axis, rows, columns, width, across]);
     in_parallel(e, Temperature::Cold, tiles, &captured, |e, tile, captured| {
-        let &[
-            kind,
-            size,
-            is_big_endian,
-            from,
-            to,
-            extents,
-            last_axis,
-            rows,
-            columns,
-            width,
-            across,
-        ] = captured
-        else {
-            unreachable!()
-        };
-        let (top, left) = (e.eval(tile / across * TILE_SIDE), e.eval(tile % across * width));
-        let (bottom, width) =
-            (e.eval((top + TILE_SIDE).min(rows)), e.eval((columns - left).min(width)));
+        let [kind, size, is_big_endian] = unpack(&captured[..3]);
+        let [from, to, extents, last_axis, rows, columns, width, across] = unpack(&captured[3..]);
+        let top = e.eval(tile / across * TILE_SIDE);
+        let left = e.eval(tile % across * width);
+        let bottom = e.eval((top + TILE_SIDE).min(rows));
+        let width = e.eval((columns - left).min(width));
         // In Fortran order, the elements of a row lie as far apart as there are rows.
         let stride = e.eval(rows * size);
         e.for_each(top..bottom, 1, |e, row| {
             let first = start_of_row(e, row, extents, last_axis);
             let source = e.eval(from.at_byte(first * size + left * stride));
             let target = e.eval(to.at(row * columns + left));
-            convert_run(e, [kind, size, is_big_endian], source, stride, target, width);
+            convert_run(e, Encoding { kind, size, is_big_endian }, source, stride, target, width);
         });
     });
 }
@@ -62,16 +45,18 @@ pub fn convert(
 /// The row's subscripts, from its last to its first, are the digits of where it starts.
 fn start_of_row(e: &mut Emitter, row: Var, extents: Var, last_axis: Var) -> Var {
     let zero = e.eval(0);
-    e.fold(0.into()..last_axis + 1, 1, &[zero, row], |e, step, state| {
+    let last = e.fold(0.into()..last_axis + 1, 1, &[zero, row], |e, step, state| {
+        let [start, subscripts] = unpack(state);
         let extent = e.eval(select(step.equals(0), 1, extent(extents, last_axis - step)));
-        vec![e.eval(state[0] * extent + state[1] % extent), e.eval(state[1] / extent)]
-    })[0]
+        vec![e.eval(start * extent + subscripts % extent), e.eval(subscripts / extent)]
+    });
+    last[0]
 }
 
 /// Converts `count` elements that lie `stride` bytes apart.
 fn convert_run(
     e: &mut Emitter,
-    [kind, size, is_big_endian]: [Var; 3],
+    Encoding { kind, size, is_big_endian }: Encoding,
     source: Var,
     stride: Var,
     target: Var,

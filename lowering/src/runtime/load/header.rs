@@ -10,11 +10,18 @@ use crate::runtime::{fail_if, libc};
 /// How the elements are stored.
 #[derive(Clone, Copy)]
 pub struct Format {
+    pub encoding: Encoding,
+    pub is_fortran: Var,
+}
+
+/// How one element is stored.
+#[derive(Clone, Copy)]
+pub struct Encoding {
     /// `f`, `i`, `u` or `b`.
     pub kind: Var,
+    /// In bytes.
     pub size: Var,
     pub is_big_endian: Var,
-    pub is_fortran: Var,
 }
 
 /// Gives a copy of the header's text, and where the data starts.
@@ -29,8 +36,8 @@ pub fn read_header(e: &mut Emitter, path: Var, file: Var, length: Var) -> (Var, 
     // The length of the header has two bytes in version 1, and four in the later ones.
     let field = e.eval(load(Type::I32, file.at_byte(8)).cast(&ZEXT, Type::I64));
     let is_first = e.eval(version.equals(1));
-    let (prefix, size) =
-        (e.eval(select(is_first, 10, 12)), e.eval(select(is_first, field & 0xFFFF, field)));
+    let prefix = e.eval(select(is_first, 10, 12));
+    let size = e.eval(select(is_first, field & 0xFFFF, field));
     refuse_if(e, length.below(prefix + size), path, "it is truncated");
     let header = e.eval(libc::STRNDUP.call(args![file.at_byte(prefix), size]));
     refuse_if(e, header.equals(0), path, "%m");
@@ -46,18 +53,16 @@ pub fn read_format(e: &mut Emitter, path: Var, header: Var, rank: Var) -> Format
         libc::SSCANF.call(args![select(descr.equals(0), "", descr), pattern, order, kind, size]);
     let unsupported = "it does not hold float64, float32, integer or bool data";
     refuse_if(e, found.differs(3), path, unsupported);
-    let (kind, size) = (e.eval(load(Type::I8, kind)), e.eval(load(Type::I64, size)));
+    let kind = e.eval(load(Type::I8, kind));
+    let size = e.eval(load(Type::I64, size));
     let is_wide = e.eval(size.equals(4) | size.equals(8));
     let is_whole = kind.equals(b'i') | kind.equals(b'u') | kind.equals(b'b');
     let is_supported =
         kind.equals(b'f') & is_wide | is_whole & (is_wide | size.equals(1) | size.equals(2));
     refuse_if(e, is_supported.equals(0), path, unsupported);
-    Format {
-        kind,
-        size,
-        is_big_endian: e.eval(load(Type::I8, order).equals(b'>')),
-        is_fortran: e.eval(libc::STRSTR.call(args![header, "True"]).differs(0) & rank.above(1)),
-    }
+    let is_big_endian = e.eval(load(Type::I8, order).equals(b'>'));
+    let is_fortran = e.eval(libc::STRSTR.call(args![header, "True"]).differs(0) & rank.above(1));
+    Format { encoding: Encoding { kind, size, is_big_endian }, is_fortran }
 }
 
 /// From `'shape': (2, 3)`.

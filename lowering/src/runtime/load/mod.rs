@@ -8,16 +8,16 @@ use ir_core::Type;
 use toy_source::wording::spell_shape;
 
 use self::convert::convert;
-use self::header::{check_shape, read_format, read_header};
+use self::header::{Encoding, check_shape, read_format, read_header};
+use super::memory::NUMBER_BYTES;
 use super::{fail_if, libc};
 use crate::dialects::llvm::{FPTOSI, PTRTOINT, ZEXT};
-use crate::emit::{C, Emitter, Expr, Routine, Var, args, load};
-
-const NUMBER_BYTES: u64 = size_of::<f64>() as u64;
+use crate::emit::{C, Emitter, Expr, Routine, Var, args, load, unpack};
 
 pub fn load_file(e: &mut Emitter, shape: &[u64], path: &str) -> Var {
     let extents = e.symbols.shape(&mut e.builder, shape);
-    let (extents, count) = (e.address_of(extents), shape.iter().product::<u64>());
+    let extents = e.address_of(extents);
+    let count: u64 = shape.iter().product();
     e.eval(LOAD.call(args![path, &*spell_shape(shape), extents, shape.len() as u64, count]))
 }
 
@@ -36,28 +36,37 @@ static LOAD: Routine = Routine {
     body: Some(map_or_convert),
 };
 
+/// A shape, as the running program has it.
+struct Extents {
+    /// The address of `rank` numbers, and then a 0.
+    extents: Var,
+    rank: Var,
+    /// Of the elements.
+    count: Var,
+}
+
 fn map_or_convert(e: &mut Emitter, parameters: &[Var]) {
-    let &[path, spelled_shape, extents, rank, count] = parameters else { unreachable!() };
+    let [path, spelled_shape, extents, rank, count] = unpack(parameters);
     let (file, length) = map(e, path);
     let (header, start) = read_header(e, path, file, length);
     let format = read_format(e, path, header, rank);
     check_shape(e, path, header, extents, spelled_shape);
     e.run(&libc::FREE, args![header]);
-    refuse_if(e, length.below(start + count * format.size), path, "it is truncated");
+    let Encoding { kind, size, is_big_endian } = format.encoding;
+    refuse_if(e, length.below(start + count * size), path, "it is truncated");
 
     let data = e.eval(file.at_byte(start));
-    let is_double =
-        format.kind.equals(b'f') & format.size.equals(8) & format.is_big_endian.equals(0);
+    let is_double = kind.equals(b'f') & size.equals(8) & is_big_endian.equals(0);
     let is_usable = is_double & format.is_fortran.equals(0) & (start % NUMBER_BYTES).equals(0);
     e.when(is_usable, |e| e.finish(&[data]));
 
     let bytes = e.eval(count * NUMBER_BYTES);
-    let (access, flags) =
-        (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    let access = libc::PROT_READ | libc::PROT_WRITE;
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
     let numbers = mmap(e, path, args![0, bytes, access, flags, -1, 0]);
     e.run(&libc::MADVISE, args![numbers, bytes, libc::MADV_HUGEPAGE]);
 
-    convert(e, format, [data, numbers], [extents, rank, count]);
+    convert(e, format, Extents { extents, rank, count }, data, numbers);
     e.run(&libc::MUNMAP, args![file, length]);
     e.finish(&[numbers]);
 }
@@ -67,7 +76,8 @@ fn map(e: &mut Emitter, path: Var) -> (Var, Var) {
     // Without this flag, opening a named pipe would block.
     let descriptor = e.eval(libc::OPEN.call(args![path, libc::O_NONBLOCK]));
     refuse_if(e, descriptor.below(0), path, "%m");
-    let (status, fields) = (e.local(libc::STATX_WORDS), libc::STATX_BASIC_STATS);
+    let status = e.local(libc::STATX_WORDS);
+    let fields = libc::STATX_BASIC_STATS;
     let failed = libc::STATX.call(args![descriptor, "", libc::AT_EMPTY_PATH, fields, status]);
     refuse_if(e, failed.differs(0), path, "%m");
     let kind = load(Type::I32, status.at_byte(libc::STATX_MODE_OFFSET)) & libc::S_IFMT;

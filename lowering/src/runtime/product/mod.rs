@@ -9,14 +9,15 @@ mod tile;
 
 use self::pack::{PACK_LEFT, PACK_RIGHT};
 use self::tile::{MULTIPLY_BLOCK, Tile};
-use super::memory;
+use super::memory::{self, NUMBER_BYTES};
 use super::threads::{THREAD_COUNT, in_parallel};
 use crate::dialects::func::Temperature;
-use crate::emit::{C, Emitter, Expr, Routine, Var, args, select};
+use crate::emit::{C, Emitter, Expr, Routine, Var, args, select, unpack};
 
 /// A thread is worth starting for this many multiplications.
 const LEAST_TERMS_IN_A_TASK: u64 = 1 << 21;
 
+/// Of A, at a time. It is a multiple of the rows of every tile.
 const BLOCK_ROWS: u64 = 1008;
 
 /// A factor, seen along its own dimension, which C has too, and along the one that is summed over.
@@ -31,14 +32,15 @@ pub struct Factor<T> {
 /// `c` is contiguous.
 pub fn multiply(e: &mut Emitter, [a, b]: [Factor<u64>; 2], depth: u64, c: Var) {
     let tasks = (a.extent * b.extent).saturating_mul(depth).div_ceil(LEAST_TERMS_IN_A_TASK);
-    e.symbols.heat(&MULTIPLY_BLOCK);
-    e.symbols.heat(&PACK_RIGHT);
+    e.symbols.mark_hot(&MULTIPLY_BLOCK);
+    e.symbols.mark_hot(&PACK_RIGHT);
     if a.stride == 1 {
-        e.symbols.heat(&PACK_LEFT);
+        e.symbols.mark_hot(&PACK_LEFT);
     }
     e.run(&MULTIPLY, [args![tasks], a.parts(), b.parts(), args![depth, c]].concat());
 }
 
+/// Takes the most tasks that are worth making, the parts of A and of B, the depth, and C.
 static MULTIPLY: Routine = {
     use C::{Long, Pointer};
     Routine {
@@ -58,9 +60,11 @@ impl<T: Into<Expr>> Factor<T> {
 
 impl Factor<Var> {
     fn from_parts(parts: &[Var]) -> Self {
-        Factor { data: parts[0], extent: parts[1], stride: parts[2], depth_stride: parts[3] }
+        let [data, extent, stride, depth_stride] = unpack(parts);
+        Factor { data, extent, stride, depth_stride }
     }
 
+    /// Without the first `level` steps of its depth.
     fn below(self, e: &mut Emitter, level: Var) -> Self {
         Factor { data: e.eval(self.data.at(level * self.depth_stride)), ..self }
     }
@@ -75,9 +79,8 @@ impl Factor<Var> {
     /// thrown away.
     fn lines(self, e: &mut Emitter, first: Var, count: u64) -> Vec<Var> {
         let last = e.eval(self.extent - 1);
-        (0..count)
-            .map(|line| e.eval(self.data.at((first + line).min(last) * self.stride)))
-            .collect()
+        let start = |line| self.data.at((first + line).min(last) * self.stride);
+        (0..count).map(|line| e.eval(start(line))).collect()
     }
 }
 
@@ -88,16 +91,35 @@ struct Matrix {
 }
 
 impl Matrix {
-    fn from(self, e: &mut Emitter, row: impl Into<Expr>, column: impl Into<Expr>) -> Matrix {
+    fn starting_at(self, e: &mut Emitter, row: impl Into<Expr>, column: impl Into<Expr>) -> Matrix {
         Matrix { data: e.eval(self.data.at(row.into() * self.stride + column)), ..self }
+    }
+}
+
+/// The parameters of `MULTIPLY` but the first.
+struct Operands {
+    a: Factor<Var>,
+    b: Factor<Var>,
+    depth: Var,
+    c: Matrix,
+}
+
+impl Operands {
+    fn from_parts(parts: &[Var]) -> Operands {
+        let a = Factor::from_parts(&parts[..4]);
+        let b = Factor::from_parts(&parts[4..8]);
+        let [depth, data] = unpack(&parts[8..]);
+        Operands { a, b, depth, c: Matrix { data, stride: b.extent } }
     }
 }
 
 /// Gives each thread a band of C, across its longer side.
 fn share_out(e: &mut Emitter, parameters: &[Var]) {
-    let (tasks, product) = (e.eval(THREAD_COUNT.call(args![parameters[0]])), &parameters[1..]);
+    let tasks = e.eval(THREAD_COUNT.call(args![parameters[0]]));
+    let product = &parameters[1..];
+    let Operands { a, b, .. } = Operands::from_parts(product);
+    let (rows, columns) = (a.extent, b.extent);
     let tile = Tile::of(e.symbols.processor);
-    let (rows, columns) = (product[1], product[5]);
     let is_wide = e.eval(columns.above(rows));
     let granule = e.eval(select(is_wide, tile.columns(), tile.rows));
     let side = e.eval(select(is_wide, columns, rows));
@@ -106,22 +128,26 @@ fn share_out(e: &mut Emitter, parameters: &[Var]) {
 
     let captured = [&[is_wide, band], product].concat();
     in_parallel(e, Temperature::Cold, tasks, &captured, |e, task, captured| {
-        let &[is_wide, band, ref factors @ .., depth, c] = captured else { unreachable!() };
-        let (a, b) = (Factor::from_parts(factors), Factor::from_parts(&factors[4..]));
+        let [is_wide, band] = unpack(&captured[..2]);
+        let Operands { a, b, depth, c } = Operands::from_parts(&captured[2..]);
         let start = e.eval(task * band);
-        let (row, column) = (e.eval(select(is_wide, 0, start)), e.eval(select(is_wide, start, 0)));
-        let c = Matrix { data: c, stride: b.extent }.from(e, row, column);
+        let row = e.eval(select(is_wide, 0, start));
+        let column = e.eval(select(is_wide, start, 0));
+        let c = c.starting_at(e, row, column);
         let a = a.part(e, row, select(is_wide, a.extent, band));
         let b = b.part(e, column, select(is_wide, band, b.extent));
-        multiply_blocks(e, tile, [a, b], depth, c);
+        multiply_blocks(e, tile, Operands { a, b, depth, c });
     });
     e.finish(&[]);
 }
 
-fn multiply_blocks(e: &mut Emitter, tile: Tile, [a, b]: [Factor<Var>; 2], depth: Var, c: Matrix) {
-    let [block_depth, block_columns] = tile.block;
-    let room = memory::allocate_untouched(e, (block_columns + BLOCK_ROWS) * block_depth * 8);
-    let (room_for_a, zero) = (e.eval(room.at(block_columns * block_depth)), e.eval(0));
+fn multiply_blocks(e: &mut Emitter, tile: Tile, Operands { a, b, depth, c }: Operands) {
+    let Tile { block_depth, block_columns, .. } = tile;
+    // A packed block of B, and then one of A.
+    let bytes = (block_columns + BLOCK_ROWS) * block_depth * NUMBER_BYTES;
+    let room = memory::allocate_untouched(e, bytes);
+    let room_for_a = e.eval(room.at(block_columns * block_depth));
+    let zero = e.eval(0);
     let is_transposed = e.eval(a.stride.equals(1));
     e.for_each(zero..a.extent, BLOCK_ROWS, |e, row| {
         e.for_each(zero..depth, block_depth, |e, level| {
@@ -140,7 +166,7 @@ fn multiply_blocks(e: &mut Emitter, tile: Tile, [a, b]: [Factor<Var>; 2], depth:
             e.for_each(zero..b.extent, block_columns, |e, column| {
                 let b = b.part(e, column, block_columns).below(e, level);
                 e.run(&PACK_RIGHT, [b.parts(), args![depth, room]].concat());
-                let c = c.from(e, row, column);
+                let c = c.starting_at(e, row, column);
                 let rest = args![panel_stride, room, depth, b.extent, c.data, c.stride];
                 e.run(&MULTIPLY_BLOCK, [panels.parts(), rest].concat());
             });

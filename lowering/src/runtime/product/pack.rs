@@ -4,30 +4,35 @@ use ir_core::Type;
 
 use super::{Factor, Tile};
 use crate::emit::C::{Long, Pointer};
-use crate::emit::{Emitter, Routine, Var, load, select};
+use crate::emit::{Emitter, Routine, Var, load, select, unpack};
 
 /// Takes the parts of a factor, its depth, and the room for the panels.
 pub static PACK_LEFT: Routine = Routine {
     name: "toy_pack_left",
     inputs: &[Pointer, Long, Long, Long, Long, Pointer],
     result: None,
-    body: Some(|e, parameters| pack(e, parameters, [Tile::of(e.symbols.processor).rows; 2])),
+    body: Some(|e, parameters| {
+        let tile = Tile::of(e.symbols.processor);
+        pack(e, parameters, tile.rows, tile.rows);
+    }),
 };
 
 pub static PACK_RIGHT: Routine = Routine {
     name: "toy_pack_right",
     body: Some(|e, parameters| {
         let tile = Tile::of(e.symbols.processor);
-        pack(e, parameters, [tile.columns(), tile.lanes]);
+        pack(e, parameters, tile.columns(), tile.lanes);
     }),
     ..PACK_LEFT
 };
 
-/// `width` is that of a panel, and a multiple of `run`.
-fn pack(e: &mut Emitter, parameters: &[Var], [width, run]: [u64; 2]) {
-    let &[ref factor @ .., depth, room] = parameters else { unreachable!() };
-    let factor = Factor::from_parts(factor);
-    let (panel_row, zero) = (e.builder.vector_type(width, Type::F64), e.eval(0));
+/// A panel has `width` lines. Where those do not lie side by side, they are gathered `run` at a
+/// time, which divides `width`.
+fn pack(e: &mut Emitter, parameters: &[Var], width: u64, run: u64) {
+    let factor = Factor::from_parts(&parameters[..4]);
+    let [depth, room] = unpack(&parameters[4..]);
+    let panel_row = e.builder.vector_type(width, Type::F64);
+    let zero = e.eval(0);
     let contiguous = e.eval(select(factor.stride.equals(1), factor.extent / width * width, 0));
     e.when(contiguous.above(0), |e| {
         e.times(depth, |e, step| {
@@ -44,8 +49,8 @@ fn pack(e: &mut Emitter, parameters: &[Var], [width, run]: [u64; 2]) {
             let lines = factor.lines(e, start, run);
             e.times(depth, |e, step| {
                 let offset = e.eval(step * factor.depth_stride);
-                let numbers =
-                    e.vector_of(lines.iter().map(|line| load(Type::F64, line.at(offset))));
+                let numbers = lines.iter().map(|line| load(Type::F64, line.at(offset)));
+                let numbers = e.vector_of(numbers.collect());
                 e.store(target.at(step * width), numbers);
             });
         });

@@ -11,7 +11,7 @@ use ir_core::{Ir, Op, ValueMap};
 use crate::emit::{Emitter, Expr, Var};
 use crate::nest::{Access, Nest};
 use crate::runtime::product::{Factor, multiply};
-use crate::schedule::{LANES, PACKED, Product, TASK, TILE};
+use crate::schedule::{LANES, Product, TASK, TILE, is_packed};
 
 /// A nest whose marks can be followed.
 pub struct Scheduled {
@@ -29,40 +29,32 @@ impl Scheduled {
     /// the nest runs as it is written.
     pub fn of(ir: &Ir, op: Op) -> Option<Scheduled> {
         let nest: Nest = ir.view(op)?;
-        let (level, innermost) = (nest.innermost(), &nest.loops[nest.innermost()]);
-        let is_packed = ir.annotation(op, PACKED).is_some() && Product::of(ir, &nest).is_some();
-        let lanes = LANES.of(ir, innermost).or(is_packed.then_some(1))?;
+        let innermost = nest.innermost_loop();
+        let lanes = LANES.of(ir, innermost).or(packed_product(ir, &nest).map(|_| 1))?;
         let mut cuts = [TILE, TASK].into_iter().filter_map(|mark| mark.of(ir, innermost));
         let is_sound = lanes <= MOST_LANES
             && cuts.all(|length| length % lanes == 0 || length == innermost.trips)
-            && nest.stores().all(|store| store.strides[level] <= 1)
-            && nest.is_free(ir);
+            && nest.stores().all(|store| store.strides[nest.innermost_level()] <= 1)
+            && nest.can_be_reordered(ir);
         is_sound.then_some(Scheduled { nest, lanes })
     }
 
     pub fn emit(&self, e: &mut Emitter, values: &mut ValueMap) {
-        let (ir, nest) = (&*e.builder, &self.nest);
-        if let Some(product) =
-            ir.annotation(nest.outermost(), PACKED).and_then(|_| Product::of(ir, nest))
-        {
+        let nest = &self.nest;
+        if let Some(product) = packed_product(&e.builder, nest) {
             return emit_product(e, values, product);
         }
         let mut ranges: Ranges =
             nest.loops.iter().map(|each| 0.into()..each.trips.into()).collect();
-        let task = nest
-            .loops
-            .iter()
-            .enumerate()
-            .find_map(|(level, each)| Some((level, TASK.of(ir, each)?)));
-        match task {
-            Some((level, length)) => {
-                tasks::emit(e, values, nest, level, length, |e, values, part| {
+        for (level, each) in nest.loops.iter().enumerate() {
+            if let Some(length) = TASK.of(&e.builder, each) {
+                return tasks::emit(e, values, nest, level, length, |e, values, part| {
                     ranges[level] = part;
                     self.tiles(e, values, ranges, 0);
-                })
+                });
             }
-            None => self.tiles(e, values, ranges, 0),
         }
+        self.tiles(e, values, ranges, 0);
     }
 
     fn tiles(&self, e: &mut Emitter, values: &mut ValueMap, mut ranges: Ranges, level: usize) {
@@ -73,14 +65,14 @@ impl Scheduled {
             return self.tiles(e, values, ranges, level + 1);
         };
         e.for_each(ranges[level].clone(), side, |e, start| {
-            ranges[level] =
-                start.into()..e.eval((start + side).min(ranges[level].end.clone())).into();
+            let end = e.eval((start + side).min(ranges[level].end.clone()));
+            ranges[level] = start.into()..end.into();
             self.tiles(e, values, ranges, level + 1);
         });
     }
 
     fn loops(&self, e: &mut Emitter, values: &mut ValueMap, ranges: &Ranges, level: usize) {
-        if level == self.nest.innermost() {
+        if level == self.nest.innermost_level() {
             return vectors::emit(e, values, &self.nest, self.lanes, ranges[level].clone());
         }
         e.for_each(ranges[level].clone(), 1, |e, Var(counter)| {
@@ -88,6 +80,10 @@ impl Scheduled {
             self.loops(e, values, ranges, level + 1);
         });
     }
+}
+
+fn packed_product<'nest>(ir: &Ir, nest: &'nest Nest) -> Option<Product<'nest>> {
+    if is_packed(ir, nest) { Product::of(ir, nest) } else { None }
 }
 
 fn emit_product(e: &mut Emitter, values: &ValueMap, Product { a, b, c, extents }: Product) {

@@ -6,13 +6,14 @@ use ir_core::{Ir, Type, Value, ValueMap};
 use itertools::Itertools;
 
 use crate::dialects::func::Temperature;
+use crate::dialects::memref;
 use crate::elementwise;
 use crate::emit::{Emitter, Expr, Var, load};
 use crate::nest::{Accumulator, Nest};
-use crate::runtime::memory::{self, CACHE_LINE};
+use crate::runtime::memory::{self, CACHE_LINE, NUMBER_BYTES};
 use crate::runtime::threads::in_parallel;
 
-/// A copy of an accumulator's buffer for each task, which share no cache line.
+/// A copy of an accumulator's buffer for each task. No two copies share a cache line.
 struct PartialSums<'nest> {
     accumulator: Accumulator<'nest>,
     count: u64,
@@ -50,8 +51,11 @@ pub fn emit(
         let end = e.eval((start + length).min(trips));
         emit_part(e, values, start.into()..end.into());
     });
+    // The task's copies of these mean nothing back in this function.
     values.extend(inputs.into_iter().zip(outside.iter().map(|value| value.0)));
-    partial_sums.into_iter().for_each(|sums| sums.add_up(e, values, tasks));
+    for sums in partial_sums {
+        sums.add_up(e, values, tasks);
+    }
 }
 
 /// The values from outside that the nest uses.
@@ -60,20 +64,17 @@ fn inputs(ir: &Ir, nest: &Nest) -> Vec<Value> {
         ir.defining_block(value) == Some(nest.body)
             || nest.loops.iter().any(|each| each.counter == value)
     };
-    ir.ops(nest.body)
-        .flat_map(|op| ir.operands(op))
-        .filter(|value| !is_inside(value))
-        .unique()
-        .collect()
+    let operands = ir.ops(nest.body).flat_map(|op| ir.operands(op));
+    operands.filter(|value| !is_inside(value)).unique().collect()
 }
 
 impl<'nest> PartialSums<'nest> {
     fn allocate(e: &mut Emitter, accumulator: Accumulator<'nest>, tasks: u64) -> Self {
-        let ty = e.builder.type_of(accumulator.store.element.memref);
-        let count = e.builder.element_count(ty).unwrap_or_default();
-        let bytes = (count * size_of::<f64>() as u64).next_multiple_of(CACHE_LINE) + CACHE_LINE;
+        let buffer = accumulator.store.element.memref;
+        let count = memref::element_count(&e.builder, buffer).unwrap_or_default();
+        let bytes = (count * NUMBER_BYTES).next_multiple_of(CACHE_LINE) + CACHE_LINE;
         let memory = memory::allocate(e, bytes.saturating_mul(tasks));
-        PartialSums { accumulator, count, stride: bytes / size_of::<f64>() as u64, memory }
+        PartialSums { accumulator, count, stride: bytes / NUMBER_BYTES, memory }
     }
 
     fn add_up(self, e: &mut Emitter, values: &ValueMap, tasks: u64) {

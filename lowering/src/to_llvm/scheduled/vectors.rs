@@ -2,23 +2,23 @@
 
 use std::ops::Range;
 
-use ir_core::{Op, Type, Value, ValueMap};
+use ir_core::{Type, Value, ValueMap};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::dialects::affine;
 use crate::elementwise;
 use crate::emit::{Emitter, Expr, Var, load};
 use crate::nest::{Access, Accumulator, Nest};
 use crate::to_llvm::body::address;
 
 pub fn emit(e: &mut Emitter, values: &mut ValueMap, nest: &Nest, lanes: u64, range: Range<Expr>) {
-    let trips = nest.loops[nest.innermost()].trips;
-    let (whole, rest) = (trips - trips % lanes, trips % lanes);
+    let trips = nest.innermost_loop().trips;
+    let rest = trips % lanes;
+    let whole = trips - rest;
     let mut run = |e: &mut Emitter, lanes, range| {
         VectorLoop { nest, values, lanes, vectors: FxHashMap::default() }.emit(e, range);
     };
-    // One at a time takes less code, so less time to compile.
+    // A rest of up to 1% goes one at a time, which takes less code, so less time to compile.
     let last_lanes = if rest * 100 <= trips { 1 } else { rest };
     if rest == 0 {
         run(e, lanes, range);
@@ -26,6 +26,7 @@ pub fn emit(e: &mut Emitter, values: &mut ValueMap, nest: &Nest, lanes: u64, ran
         run(e, lanes, range.start..whole.into());
         run(e, last_lanes, whole.into()..trips.into());
     } else {
+        // This is a tile or a task. Only the last of them reaches the rest.
         let Range { start, end } = range;
         e.when(start.clone().below(whole), |e| run(e, lanes, start..end.clone().min(whole)));
         e.when(end.equals(trips), |e| run(e, last_lanes, whole.into()..trips.into()));
@@ -43,13 +44,14 @@ struct VectorLoop<'a> {
 impl VectorLoop<'_> {
     /// An accumulator that stands still is a vector while the loop runs, with a sum in each lane.
     fn emit(mut self, e: &mut Emitter, range: Range<Expr>) {
-        let (nest, ty) = (self.nest, e.builder.vector_type(self.lanes, Type::F64));
-        let accumulators = nest.accumulators(&e.builder, nest.innermost());
+        let nest = self.nest;
+        let ty = e.builder.vector_type(self.lanes, Type::F64);
+        let accumulators = nest.accumulators(&e.builder, nest.innermost_level());
         self.splat_invariants(e, &accumulators);
         let identities =
             accumulators.iter().map(|each| e.eval_as(each.identity.into(), ty)).collect_vec();
         let sums = e.fold(range, self.lanes, &identities, |e, Var(counter), sums| {
-            self.values.insert(nest.loops[nest.innermost()].counter, counter);
+            self.values.insert(nest.innermost_loop().counter, counter);
             let loaded = accumulators.iter().map(|each| e.builder.result(each.load));
             self.vectors.extend(loaded.zip(sums.iter().copied()));
             self.body(e, ty);
@@ -64,19 +66,19 @@ impl VectorLoop<'_> {
         }
     }
 
+    /// Before the loop, makes a vector of each number that stays the same in it.
     fn splat_invariants(&mut self, e: &mut Emitter, accumulators: &[Accumulator]) {
-        let (ir, body) = (&*e.builder, self.nest.body);
+        let ir = &*e.builder;
         let is_outside = |&value: &Value| {
-            ir.type_of(value) == Type::F64 && ir.defining_block(value) != Some(body)
+            ir.type_of(value) == Type::F64 && ir.defining_block(value) != Some(self.nest.body)
         };
-        for number in
-            ir.ops(body).flat_map(|op| ir.operands(op)).filter(is_outside).unique().collect_vec()
-        {
+        let operands = ir.ops(self.nest.body).flat_map(|op| ir.operands(op));
+        for number in operands.filter(is_outside).unique().collect_vec() {
             self.vectors.insert(number, e.splat(Var(self.values.get(number)), self.lanes));
         }
-        for access in &self.nest.accesses {
-            let is_sum = access.is_store || accumulators.iter().any(|each| each.load == access.op);
-            if access.strides[self.nest.innermost()] == 0 && !is_sum {
+        for access in self.nest.loads() {
+            let is_sum = accumulators.iter().any(|each| each.load == access.op);
+            if access.strides[self.nest.innermost_level()] == 0 && !is_sum {
                 let place = address(e, self.values, &access.element);
                 let number = e.eval(load(Type::F64, place));
                 self.vectors.insert(e.builder.result(access.op), e.splat(number, self.lanes));
@@ -86,8 +88,8 @@ impl VectorLoop<'_> {
 
     fn body(&mut self, e: &mut Emitter, ty: Type) {
         let mut accesses = self.nest.accesses.iter().peekable();
-        let ops: Vec<Op> =
-            e.builder.ops(self.nest.body).filter(|&op| !e.builder.is(op, &affine::YIELD)).collect();
+        let mut ops = e.builder.ops(self.nest.body).collect_vec();
+        let _terminator = ops.pop();
         for op in ops {
             e.builder.location = e.builder.location(op);
             let result = match accesses.next_if(|access| access.op == op) {
@@ -104,15 +106,20 @@ impl VectorLoop<'_> {
 
     /// Those that stand still are dealt with outside the loop.
     fn access(&self, e: &mut Emitter, access: &Access, ty: Type) -> Option<Var> {
-        let stride = Some(access.strides[self.nest.innermost()]).filter(|&stride| stride > 0)?;
+        let stride = access.strides[self.nest.innermost_level()];
+        if stride == 0 {
+            return None;
+        }
         let first = address(e, self.values, &access.element);
         if access.is_store {
             e.store(first, self.vectors[&e.builder.operand(access.op, 0)]);
             return None;
         }
-        let gathered =
-            (0..self.lanes as usize).map(|lane| load(Type::F64, first.at(lane as u64 * stride)));
-        Some(if stride == 1 { e.eval(load(ty, first)) } else { e.vector_of(gathered) })
+        if stride == 1 {
+            return Some(e.eval(load(ty, first)));
+        }
+        let numbers = (0..self.lanes).map(|lane| load(Type::F64, first.at(lane * stride)));
+        Some(e.vector_of(numbers.collect()))
     }
 }
 

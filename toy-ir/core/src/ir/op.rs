@@ -11,7 +11,7 @@ use super::value::{Operand, OperandData, Origin, ValueData};
 use crate::builtin::UNREGISTERED;
 use crate::{
     Attribute, Block, IdRange, Ir, Location, NewOp, OpDef, OpView, Place, Region, Traits, Type,
-    Value, ValueMap,
+    Value, ValueMap, Verdict,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -118,16 +118,16 @@ impl Ir {
         }
         let copy = self.new_op(new, location);
         let OpData { foreign_name, properties, attributes, .. } = self.ops[op];
-        let data = &mut self.ops[copy];
-        (data.foreign_name, data.properties, data.attributes) =
-            (foreign_name, properties, attributes);
+        self.ops[copy].foreign_name = foreign_name;
+        self.set_dictionaries(copy, properties, attributes);
         values.extend(self.results(op).zip(self.results(copy)));
         self.move_op(copy, place);
         copy
     }
 
     fn copy_region(&mut self, region: Region, values: &mut ValueMap) -> Region {
-        let (copy, blocks) = (self.new_region(), self.blocks(region).to_vec());
+        let copy = self.new_region();
+        let blocks = self.blocks(region).to_vec();
         let mut copies = FxHashMap::default();
         for &block in &blocks {
             let describe = |argument| (self.type_of(argument), self.value_location(argument));
@@ -166,12 +166,14 @@ impl Ir {
     }
 
     pub(crate) fn register(&mut self, op: Op, def: &'static OpDef) {
-        (self.ops[op].def, self.ops[op].foreign_name) = (def, None.into());
+        self.ops[op].def = def;
+        self.ops[op].foreign_name = None.into();
     }
 
     /// `name` is a string.
     pub(crate) fn unregister(&mut self, op: Op, name: Attribute) {
-        (self.ops[op].def, self.ops[op].foreign_name) = (&UNREGISTERED, name.into());
+        self.ops[op].def = &UNREGISTERED;
+        self.ops[op].foreign_name = name.into();
     }
 
     pub fn view<V: OpView>(&self, op: Op) -> Option<V> {
@@ -274,7 +276,8 @@ impl Ir {
         properties: Attribute,
         attributes: Attribute,
     ) {
-        (self.ops[op].properties, self.ops[op].attributes) = (properties, attributes);
+        self.ops[op].properties = properties;
+        self.ops[op].attributes = attributes;
     }
 
     pub fn regions(&self, op: Op) -> &[Region] {
@@ -305,5 +308,10 @@ impl Ir {
 
     pub fn error(&self, op: Op, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(self.span(op), message)
+    }
+
+    /// For verifiers: an error at `op`, unless `holds`.
+    pub fn require(&self, op: Op, holds: bool, message: &str) -> Verdict {
+        if holds { Ok(()) } else { Err(self.error(op, message)) }
     }
 }
