@@ -37,8 +37,13 @@ impl Browser {
             .spawn()
             .unwrap();
         let replies = BufReader::new(process.stdout.take().unwrap());
-        let (session, requests) = Default::default();
-        let mut browser = Browser { process, replies, session, requests, _profile: profile };
+        let mut browser = Browser {
+            process,
+            replies,
+            session: Value::Null,
+            requests: Vec::new(),
+            _profile: profile,
+        };
 
         let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
         let tab = json!({"targetId": tab["targetId"], "flatten": true});

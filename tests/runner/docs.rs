@@ -5,7 +5,6 @@
 use std::path::Path;
 
 use expect_test::expect_file;
-use itertools::Itertools;
 use libtest_mimic::Trial;
 
 use crate::shell::Shell;
@@ -20,29 +19,34 @@ fn check(page: &Path) {
     std::os::unix::fs::symlink(crate::project(), shell.path("project")).unwrap();
     shell.output("cp project/docs/book/programs/* .; ln -s project/examples .");
 
-    let text = crate::read(page);
-    let mut parts = text.split("```").enumerate().map(|(index, part)| {
+    // Prose and blocks alternate between the fences.
+    let mut parts = Vec::new();
+    for (index, part) in crate::read(page).split("```").enumerate() {
         if index % 2 == 0 {
             check_links(page, part);
-            return part.to_owned();
+            parts.push(part.to_owned());
+        } else {
+            let (language, body) = part.split_once('\n').unwrap();
+            parts.push(format!("{language}\n{}", true_block(&shell, language, body)));
         }
-        let (language, body) = part.split_once('\n').unwrap();
-        let first_line = body.lines().next().unwrap();
-        let body = match (language, first_line.split_once(": ")) {
-            ("console", _) => run_again(&shell, body),
-            ("rust", Some((file, anchor))) if let Some(file) = file.strip_prefix("// ") => {
-                format!("{first_line}\n{}", excerpt(file, anchor))
-            }
-            ("diff", _) => {
-                std::fs::write(shell.path("change"), body).unwrap();
-                shell.output("git -C project apply --check < change");
-                body.to_owned()
-            }
-            _ => body.to_owned(),
-        };
-        format!("{language}\n{body}")
-    });
+    }
     expect_file![page].assert_eq(&parts.join("```"));
+}
+
+/// What the body of a block should be.
+fn true_block(shell: &Shell, language: &str, body: &str) -> String {
+    let first_line = body.lines().next().unwrap();
+    let origin = first_line.strip_prefix("// ").and_then(|comment| comment.split_once(": "));
+    match (language, origin) {
+        ("console", _) => run_again(shell, body),
+        ("rust", Some((file, anchor))) => format!("{first_line}\n{}", excerpt(file, anchor)),
+        ("diff", _) => {
+            std::fs::write(shell.path("change"), body).unwrap();
+            shell.output("git -C project apply --check < change");
+            body.to_owned()
+        }
+        _ => body.to_owned(),
+    }
 }
 
 fn run_again(shell: &Shell, session: &str) -> String {
@@ -52,8 +56,9 @@ fn run_again(shell: &Shell, session: &str) -> String {
         let outcome = shell.run(&format!("exec 2>&1; {command}"));
         assert!(matches!(outcome.status, Some(0 | 1 | 141)), "{command}\n{}", outcome.stdout);
         again += &format!("$ {command}\n");
-        again
-            .extend(outcome.stdout.trim_end().lines().map(|line| format!("{}\n", line.trim_end())));
+        for line in outcome.stdout.trim_end().lines() {
+            again += &format!("{}\n", line.trim_end());
+        }
     }
     again
 }
@@ -63,11 +68,8 @@ fn excerpt(file: &str, anchor: &str) -> String {
     let (before, rest) = source.split_once(&format!("// ANCHOR: {anchor}\n")).expect("an anchor");
     let (lines, _) = rest.split_once(&format!("// ANCHOR_END: {anchor}\n")).expect("its end");
     let indent = before.rsplit('\n').next().unwrap();
-    lines
-        .trim_end()
-        .lines()
-        .map(|line| format!("{}\n", line.strip_prefix(indent).unwrap_or(line)))
-        .collect()
+    let unindented = |line: &str| format!("{}\n", line.strip_prefix(indent).unwrap_or(line));
+    lines.trim_end().lines().map(unindented).collect()
 }
 
 fn check_links(page: &Path, prose: &str) {

@@ -47,8 +47,9 @@ impl Listing {
             3 => (110, 3),
             size => (size as usize * 2, 3),
         };
-        let (random, buffers, text) = (Rng::with_seed(seed), Vec::new(), String::new());
-        let mut listing = Listing { random, extent, depth, buffers, text, values: 0 };
+        let random = Rng::with_seed(seed);
+        let mut listing =
+            Listing { random, extent, depth, buffers: Vec::new(), text: String::new(), values: 0 };
         listing.inputs();
         for _ in 0..listing.random.usize(2..8) {
             match listing.random.usize(..8) {
@@ -91,10 +92,12 @@ impl Listing {
     }
 
     fn new_buffer(&mut self, rank: usize, element: impl FnOnce(&mut Listing) -> String) {
-        let (ty, extent) = (self.ty(rank), self.extent);
+        let ty = self.ty(rank);
+        let extent = self.extent;
         let name = self.value(format!("memref.alloc() : {ty}"));
         (0..rank).for_each(|i| self.line(format!("affine.for %i{i} = 0 to {extent} {{")));
-        let (element, counters) = (element(self), (0..rank).map(|i| format!("%i{i}")).join(", "));
+        let element = element(self);
+        let counters = (0..rank).map(|i| format!("%i{i}")).join(", ");
         self.line(format!("affine.store {element}, {name}[{counters}] : {ty}"));
         self.line("}".repeat(rank));
         self.buffers.push((name, rank));
@@ -102,7 +105,8 @@ impl Listing {
 
     fn second_name(&mut self) {
         let (matrix, 2) = self.buffer() else { return };
-        let (ty, n) = (self.ty(2), self.extent);
+        let ty = self.ty(2);
+        let n = self.extent;
         let view = self.value(format!(
             "memref.reinterpret_cast {matrix} to offset: [0], sizes: [{n}, {n}], \
              strides: [{n}, 1] : {ty} to {ty}"

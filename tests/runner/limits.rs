@@ -177,7 +177,8 @@ fn structs(count: usize, fields: &str) -> String {
 }
 
 fn nested_structs(depth: usize) -> String {
-    let (value, path) = (nest("{", "1", "}", depth), ".a".repeat(depth));
+    let value = nest("{", "1", "}", depth);
+    let path = ".a".repeat(depth);
     let outermost = depth - 1;
     structs(outermost, "F a;")
         + &format!("def main() {{ S{outermost} s = {value}; print(s{path}); }}")

@@ -13,7 +13,8 @@ pub fn tests() -> Vec<Trial> {
 }
 
 fn check(file: &Path) {
-    let (name, text) = (crate::name_of(file), crate::read(file));
+    let name = crate::name_of(file);
+    let text = crate::read(file);
     let commands: Vec<&str> =
         text.lines().filter_map(|line| Some(line.split_once(" RUN: ")?.1)).collect();
     assert!(!commands.is_empty(), "there is no RUN line");

@@ -9,6 +9,11 @@ use toyc::pipeline::{self, DIALECTS, LAST_CHAPTER, Stage};
 
 const NOTICE: &str = "<!-- Written by tests/runner/reference.rs from the declarations. -->";
 
+const ABOUT_PASSES: &str = "\
+`--passes` and the `-mlir-print-ir` flags take these names. Each is listed with the first command
+that runs it. Lowering needs the passes of `-emit=mlir -opt`, so the later stages run those even
+without `-opt`. [The IR](ir.md#large-programs) says what is large and what is hot.";
+
 pub fn tests() -> Vec<Trial> {
     let page = |name: &'static str, write: fn() -> String| {
         crate::test(format!("reference/{name}"), move || {
@@ -49,13 +54,8 @@ fn passes() -> String {
     let row =
         |pass: &Pass| format!("| `{}` | {} | {} |\n", pass.name, first_use(pass), pass.summary);
     let rows: String = pipeline::all_passes().into_iter().map(row).collect();
-    format!(
-        "# Passes\n\n{NOTICE}\n\n\
-         `--passes` and the `-mlir-print-ir` flags take these names. Later stages run each pass too,\n\
-         and those of `-emit=mlir -opt` even without the flag. [The IR](ir.md#large-programs) says\n\
-         what is large and what is hot.\n\n\
-         | pass | first run by | what it does |\n|---|---|---|\n{rows}"
-    )
+    let heading = "| pass | first run by | what it does |\n|---|---|---|";
+    format!("# Passes\n\n{NOTICE}\n\n{ABOUT_PASSES}\n\n{heading}\n{rows}")
 }
 
 fn first_use(pass: &Pass) -> String {
@@ -65,14 +65,13 @@ fn first_use(pass: &Pass) -> String {
         (Stage::MlirLlvm, "mlir-llvm"),
         (Stage::Tosa, "tosa"),
     ];
-    let mut commands = stages.into_iter().cartesian_product([false, true]);
-    let first = commands.find(|&((stage, _), optimize)| {
-        pipeline::passes(stage, optimize, LAST_CHAPTER).iter().any(|each| each.name == pass.name)
-    });
-    match first {
-        Some(((_, name), optimize)) => {
-            format!("`-emit={name}{}`", if optimize { " -opt" } else { "" })
+    for (stage, name) in stages {
+        for (optimize, flag) in [(false, ""), (true, " -opt")] {
+            let passes = pipeline::passes(stage, optimize, LAST_CHAPTER);
+            if passes.iter().any(|each| each.name == pass.name) {
+                return format!("`-emit={name}{flag}`");
+            }
         }
-        None => "only `--passes`".to_owned(),
     }
+    "only `--passes`".to_owned()
 }

@@ -30,7 +30,8 @@ fn check(seed: u64) {
         let names = outcome.stdout.lines().filter_map(|line| line.strip_prefix("module @case"));
         names.map(|rest| rest.split(' ').next().unwrap().parse().unwrap()).collect()
     };
-    let (verified, valid) = (accepted(""), accepted("--tosa-validate=strict-op-spec-alignment"));
+    let verified = accepted("");
+    let valid = accepted("--tosa-validate=strict-op-spec-alignment");
     assert!(valid.len() > CASES_PER_SEED / 10 && verified.len() > valid.len() * 5 / 4);
 
     let mut differences = Vec::new();
@@ -83,10 +84,12 @@ struct Case<'a> {
 
 impl Case<'_> {
     fn generate(random: &mut Rng, number: usize) -> String {
-        let (arguments, constants, operands) = Default::default();
-        let mut case = Case { random, arguments, constants, operands };
-        let (target, op) = (case.target(), case.op());
-        let (arguments, constants) = (case.arguments.join(", "), case.constants);
+        let mut case =
+            Case { random, arguments: Vec::new(), constants: String::new(), operands: Vec::new() };
+        let target = case.target();
+        let op = case.op();
+        let arguments = case.arguments.join(", ");
+        let constants = case.constants;
         format!(
             "module @case{number} {target} {{\nfunc.func @f({arguments}) {{\n{constants}%result = {op}\nreturn\n}}\n}}\n"
         )
@@ -247,8 +250,8 @@ impl Case<'_> {
     fn disturb(&mut self, numbers: &[i64]) -> Vec<i64> {
         let mut numbers = numbers.to_vec();
         if self.rarely() {
-            let (place, number) =
-                (self.random.usize(..=numbers.len()), self.pick(&[-1, -1, 1, 2, 5]));
+            let place = self.random.usize(..=numbers.len());
+            let number = self.pick(&[-1, -1, 1, 2, 5]);
             numbers.splice(place..numbers.len().min(place + 1), [number]);
         }
         numbers

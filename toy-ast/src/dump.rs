@@ -62,7 +62,8 @@ impl Dumper<'_> {
     }
 
     fn structure(&mut self, definition: &Struct) -> io::Result<()> {
-        let (name, heading) = (definition.name.text, definition.keyword.to(definition.name.span));
+        let name = definition.name.text;
+        let heading = definition.keyword.to(definition.name.span);
         self.about(heading).node(2, format_args!("Struct: {name}"), heading.start)?;
         self.line(3, format_args!("Variables: ["))?;
         definition.fields.iter().try_for_each(|field| self.binding(4, field))?;
@@ -147,7 +148,9 @@ impl Dumper<'_> {
             ExprKind::Chain { first, rest } => {
                 let operators = chain_applications(self.source, expr.span, rest);
                 let levels = self.operators(level, "BinOp", operators, first)?;
-                rest.iter().zip(levels).try_for_each(|(o, level)| self.expr(level, &o.operand))
+                rest.iter()
+                    .zip(levels)
+                    .try_for_each(|(operation, level)| self.expr(level, &operation.operand))
             }
         }
     }
@@ -164,11 +167,8 @@ impl Dumper<'_> {
         let count = operators.len();
         let step = usize::from(count <= LONGEST_INDENTED_CHAIN);
         for (depth, Application { symbol, span, anchor }) in operators.enumerate() {
-            self.about(span).node(
-                level + depth * step,
-                format_args!("{kind}: {symbol}"),
-                anchor,
-            )?;
+            let level = level + depth * step;
+            self.about(span).node(level, format_args!("{kind}: {symbol}"), anchor)?;
         }
         let levels: Vec<_> = (0..count).rev().map(|depth| level + depth * step + 1).collect();
         self.expr(levels[0], innermost)?;
@@ -181,7 +181,8 @@ impl Dumper<'_> {
     }
 
     fn node(&mut self, level: usize, text: fmt::Arguments, offset: u32) -> io::Result<()> {
-        let (file, at) = (self.source.name(), self.source.byte_position(offset));
+        let file = self.source.name();
+        let at = self.source.byte_position(offset);
         self.line(level, format_args!("{text} @{file}:{}:{}", at.line, at.column))
     }
 

@@ -80,7 +80,8 @@ impl<'s, 'p> Lexer<'s, 'p> {
             match self.inner.next() {
                 // The end is placed after the last token, where something is missing.
                 None => {
-                    (self.token, self.span) = (Token::End, self.span.after());
+                    self.token = Token::End;
+                    self.span = self.span.after();
                     return;
                 }
                 Some(Ok(Token::Number)) => break self.read_number(),
@@ -126,7 +127,8 @@ impl<'s, 'p> Lexer<'s, 'p> {
 
     #[cold]
     fn check_string(&mut self) -> Token {
-        let (span, text) = (self.inner.span(), &self.inner.slice()[1..]);
+        let span = self.inner.span();
+        let text = &self.inner.slice()[1..];
         let is_unreadable = |c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER;
         let message = match text.strip_suffix('"') {
             None => "this path has no closing `\"`",
@@ -143,10 +145,11 @@ impl<'s, 'p> Lexer<'s, 'p> {
     /// Skips it too, so that its words cause no more errors.
     #[cold]
     fn report_comment(&mut self) {
-        let (opening, rest) = (self.inner.slice(), self.inner.remainder());
+        let opening = self.inner.slice();
+        let rest = self.inner.remainder();
         let error = Diagnostic::error(self.inner.span().into(), format!("unexpected `{opening}`"));
-        self.problems
-            .push(error.help("a comment starts with `#`, and runs to the end of its line"));
+        let help = "a comment starts with `#`, and runs to the end of its line";
+        self.problems.push(error.help(help));
         let length = if opening == "//" { rest.find('\n') } else { rest.find("*/").map(|n| n + 2) };
         self.inner.bump(length.unwrap_or(rest.len()));
     }

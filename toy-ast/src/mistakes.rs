@@ -13,15 +13,17 @@ pub fn explain(error: SyntaxError, tokens: &Tokens) -> Option<Diagnostic> {
         SyntaxError::Unexpected { index, expected } => (index, expected),
         SyntaxError::Explained(diagnostic) => return Some(*diagnostic),
     };
-    let mistake = Mistake { tokens, index, expected, found: tokens.kinds[index] };
-    let guesses = [
-        Mistake::assignment,
-        Mistake::first_word,
-        Mistake::missing_semicolon,
-        Mistake::unclosed_bracket,
-    ];
-    let guess = || guesses.iter().find_map(|guess| guess(&mistake));
-    (mistake.found != Token::Invalid).then(|| guess().unwrap_or_else(|| mistake.unexpected_token()))
+    let found = tokens.kinds[index];
+    if found == Token::Invalid {
+        return None;
+    }
+    let mistake = Mistake { tokens, index, expected, found };
+    let guess = mistake
+        .assignment()
+        .or_else(|| mistake.first_word())
+        .or_else(|| mistake.missing_semicolon())
+        .or_else(|| mistake.unclosed_bracket());
+    Some(guess.unwrap_or_else(|| mistake.unexpected_token()))
 }
 
 struct Mistake<'t> {
@@ -53,21 +55,18 @@ impl Mistake<'_> {
     fn first_word(&self) -> Option<Diagnostic> {
         let start = self.statement_start();
         let Name { text, span } = self.tokens.name(start);
-        let (Token::Name, Some(&next)) =
-            (self.tokens.kinds[start], self.tokens.kinds.get(start + 1))
-        else {
-            return None;
-        };
+        let [Token::Name, next, ..] = self.tokens.kinds[start..] else { return None };
         let starts_value = matches!(next, Token::Name | Token::Number | Token::Tensor);
         match text {
             "if" | "else" | "for" | "while" => {
-                Some(Diagnostic::error(span, format!("Toy has no `{text}`")).help(
-                    "there are no branches or loops; operators work on whole tensors at once",
-                ))
+                let help =
+                    "there are no branches or loops; operators work on whole tensors at once";
+                Some(Diagnostic::error(span, format!("Toy has no `{text}`")).help(help))
             }
-            "print" if starts_value => Some(
-                Diagnostic::error(span, "`print` needs parentheses").help("write `print(value);`"),
-            ),
+            "print" if starts_value => {
+                let error = Diagnostic::error(span, "`print` needs parentheses");
+                Some(error.help("write `print(value);`"))
+            }
             _ if starts_value && self.index <= start + 2 => {
                 let keywords = ["return", "var", "def", "struct"].into_iter();
                 let help = did_you_mean(text, keywords)?;
@@ -81,10 +80,8 @@ impl Mistake<'_> {
         let is_boundary = |token: &Token| {
             matches!(token, Token::Semicolon | Token::OpenBrace | Token::CloseBrace)
         };
-        self.tokens.kinds[..self.index]
-            .iter()
-            .rposition(is_boundary)
-            .map_or(0, |boundary| boundary + 1)
+        let boundary = self.tokens.kinds[..self.index].iter().rposition(is_boundary);
+        boundary.map_or(0, |boundary| boundary + 1)
     }
 
     fn missing_semicolon(&self) -> Option<Diagnostic> {
@@ -118,9 +115,8 @@ impl Mistake<'_> {
         let error = Diagnostic::error(self.tokens.spans[self.index - 1].after(), message)
             .here(format!("add {} here", close.description()))
             .label(self.tokens.spans[opener], format!("this {} is still open", open.description()));
-        Some(error.maybe_help(
-            (self.found == Token::Def).then_some("one function must end before the next begins"),
-        ))
+        let help = "one function must end before the next begins";
+        Some(error.maybe_help((self.found == Token::Def).then_some(help)))
     }
 
     fn unexpected_token(&self) -> Diagnostic {

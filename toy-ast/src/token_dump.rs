@@ -28,17 +28,12 @@ impl<'s> TokenList<'s> {
         for (index, (&kind, span)) in tokens.kinds.iter().zip(&tokens.spans).enumerate() {
             let at = self.source.byte_position(span.start);
             let (place, name) = (format!("{}:{}", at.line, at.column), format!("{kind:?}"));
-            match kind {
-                Token::End => writeln!(out, "{place:8} {name}"),
-                Token::Tensor => {
-                    writeln!(
-                        out,
-                        "{place:8} {name:11} {}",
-                        spell_shape(&tokens.tensor(index).shape)
-                    )
-                }
-                _ => writeln!(out, "{place:8} {name:11} {}", tokens.spelling(index)),
-            }?;
+            let text = match kind {
+                Token::End => return writeln!(out, "{place:8} {name}"),
+                Token::Tensor => &spell_shape(&tokens.tensor(index).shape),
+                _ => tokens.spelling(index),
+            };
+            writeln!(out, "{place:8} {name:11} {text}")?;
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use ir_core::Shape;
 use npyz::{DType, NpyHeader, TypeChar};
 use toy_source::limits;
-use toy_source::wording::{grouped, spell_shape};
+use toy_source::wording::{grouped, io_reason, spell_shape};
 
 const SHORTEST_HEADER: u64 = 16;
 /// NumPy itself refuses a header of over 10,000 bytes.
@@ -15,8 +15,7 @@ const LONGEST_HEADER: u64 = 10_012;
 
 /// The shape of the array in a file, or why `load` cannot take it.
 pub fn read_shape(path: &str) -> Result<Shape, String> {
-    let reason =
-        |error: io::Error| error.to_string().split(" (os error").take(1).collect::<String>();
+    let reason = |error| io_reason(&error);
     // Opening anything else, such as a named pipe, could block.
     let metadata = fs::metadata(path).map_err(reason)?;
     if !metadata.is_file() {
@@ -50,8 +49,9 @@ pub fn read_shape(path: &str) -> Result<Shape, String> {
     let present = metadata.len().saturating_sub(reader.position());
     let needed = header.len() * element_size;
     if present < needed {
-        let (shape, needed, present) =
-            (spell_shape(header.shape()), grouped(needed), grouped(present));
+        let shape = spell_shape(header.shape());
+        let needed = grouped(needed);
+        let present = grouped(present);
         return Err(format!(
             "it is truncated: shape {shape} needs {needed} bytes of data, not {present}"
         ));

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use toy_source::wording::counted;
 use toy_source::{Diagnostic, Problems, Span};
 
-use crate::dialect::shapes::{self, Shaped};
+use crate::dialect::shapes::{self, KnownTensor};
 use crate::dialect::{self, CONSTANT, FUNC, LOAD, RETURN, SAVE, StructAccess};
 use crate::npy;
 
@@ -55,9 +55,9 @@ fn infer(module: &mut Module) -> Result<(), Problems> {
         // The type of a call or a field must stay as the function or the struct declares it.
         let is_free =
             |&op: &Op| ir.def(op).infer_shape.is_some() || ir.is(op, &CONSTANT) || ir.is(op, &LOAD);
-        for result in
-            ir.body_ops(function).filter(is_free).map(|op| ir.result(op)).collect::<Vec<_>>()
-        {
+        let results: Vec<Value> =
+            ir.body_ops(function).filter(is_free).map(|op| ir.result(op)).collect();
+        for result in results {
             if let Known::Tensor(tensor) = known[result] {
                 ir.set_type(result, tensor.ty);
             }
@@ -72,7 +72,7 @@ enum Known {
     /// It depends on an unknown argument, or on an op that has been reported.
     #[default]
     Nothing,
-    Tensor(Shaped),
+    Tensor(KnownTensor),
     /// A struct, which is always some constant.
     Struct(Attribute, Span),
 }
@@ -93,8 +93,15 @@ struct Analysis<'ir> {
 
 impl<'ir> Analysis<'ir> {
     fn new(ir: &'ir mut Ir) -> Self {
-        let (known, calls, visited, files, reported, problems) = Default::default();
-        Analysis { ir, known, calls, visited, files, reported, problems }
+        Analysis {
+            ir,
+            known: SecondaryMap::new(),
+            calls: Vec::new(),
+            visited: EntitySet::new(),
+            files: None,
+            reported: FxHashSet::default(),
+            problems: Problems::default(),
+        }
     }
 
     fn root(&mut self, function: Op, graph: Option<&CallGraph>) {
@@ -113,11 +120,8 @@ impl<'ir> Analysis<'ir> {
         let mut cursor = self.ir.first_op(body);
         while let Some(op) = cursor {
             if self.ir.is(op, &RETURN) {
-                return self
-                    .ir
-                    .operands(op)
-                    .next()
-                    .map_or(Known::Nothing, |value| self.known[value]);
+                let returned = self.ir.operands(op).next();
+                return returned.map_or(Known::Nothing, |value| self.known[value]);
             }
             let known = match graph.and_then(|graph| graph.callee(self.ir, op)) {
                 Some(callee) => self.call(op, callee, graph),
@@ -158,7 +162,8 @@ impl<'ir> Analysis<'ir> {
         }
         match npy::read_shape(&path) {
             Ok(shape) => {
-                let loaded = Shaped { ty: self.ir.tensor_type(&shape), origin: self.ir.span(op) };
+                let loaded =
+                    KnownTensor { ty: self.ir.tensor_type(&shape), origin: self.ir.span(op) };
                 *files.entry(file).or_insert(Known::Tensor(loaded))
             }
             Err(reason) => {
@@ -187,7 +192,7 @@ impl<'ir> Analysis<'ir> {
         match shapes::infer(ir, op, &operands) {
             Some(Ok(shape)) => {
                 let origin = ir.span(op);
-                Known::Tensor(Shaped { ty: self.ir.tensor_type(&shape), origin })
+                Known::Tensor(KnownTensor { ty: self.ir.tensor_type(&shape), origin })
             }
             Some(Err(error)) => self.report(op, error),
             None => Known::Nothing,
@@ -197,12 +202,13 @@ impl<'ir> Analysis<'ir> {
     /// Records `known` for `value`, whose own type has the last word. `op` is to blame if they
     /// disagree.
     fn learn(&mut self, op: Op, value: Value, mut known: Known) {
-        let (ir, ty) = (&*self.ir, self.ir.type_of(value));
+        let ir = &*self.ir;
+        let ty = self.ir.type_of(value);
         if ty != Type::UNRANKED_TENSOR
             && let Some(declared) = ir.shape(ty)
             && !matches!(known, Known::Tensor(tensor) if tensor.ty == ty)
         {
-            let as_declared = Known::Tensor(Shaped { ty, origin: ir.value_span(value) });
+            let as_declared = Known::Tensor(KnownTensor { ty, origin: ir.value_span(value) });
             if let Known::Tensor(tensor) = known {
                 let actual = ir.shape(tensor.ty).unwrap_or_default();
                 let mismatch = shapes::contradiction(actual, declared);
@@ -227,21 +233,19 @@ impl<'ir> Analysis<'ir> {
         let (hidden, inner) = rest.split_at(rest.len().saturating_sub(AT_EACH_END));
         for &call in outer.iter().chain(inner) {
             let callee = self.ir.used_symbol(call).unwrap_or_default();
-            error =
-                error.label(self.ir.span(call), format!("reached through this call to `{callee}`"));
+            let text = format!("reached through this call to `{callee}`");
+            error = error.label(self.ir.span(call), text);
         }
-        match hidden.len() {
-            0 => error,
-            count => {
-                error.note(format!("not shown: {} between these", counted(count, "more call")))
-            }
+        if hidden.is_empty() {
+            return error;
         }
+        error.note(format!("not shown: {} between these", counted(hidden.len(), "more call")))
     }
 }
 
 fn constant(ir: &Ir, value: Attribute, origin: Span) -> Known {
     match ir.as_dense(value) {
-        Some((ty, _)) => Known::Tensor(Shaped { ty, origin }),
+        Some((ty, _)) => Known::Tensor(KnownTensor { ty, origin }),
         None => Known::Struct(value, origin),
     }
 }

@@ -57,7 +57,8 @@ pub struct Arguments {
     language: Option<Language>,
 
     /// Behave as this chapter of the tutorial
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(LAST_CHAPTER)))]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=i64::from(LAST_CHAPTER)))]
     pub chapter: Option<u8>,
 
     /// Run just these passes, and print the IR
@@ -203,44 +204,57 @@ impl Arguments {
 
     /// The flags that chose the passes.
     pub fn pipeline_flags(&self) -> String {
-        let chapter = self.chapter.map(|chapter| format!("--chapter {chapter}"));
-        let passes = self
-            .passes
-            .as_ref()
-            .map(|passes| format!("--passes={}", passes.iter().map(|pass| pass.name).format(",")));
-        [chapter, self.opt.then(|| "-opt".to_owned()), passes].iter().flatten().join(" ")
+        let mut flags = Vec::new();
+        if let Some(chapter) = self.chapter {
+            flags.push(format!("--chapter {chapter}"));
+        }
+        if self.opt {
+            flags.push("-opt".to_owned());
+        }
+        if let Some(passes) = &self.passes {
+            flags.push(format!("--passes={}", passes.iter().map(|pass| pass.name).format(",")));
+        }
+        flags.join(" ")
     }
 
     pub fn cpu(&self) -> Cpu {
         Cpu::named(&self.target_cpu)
     }
 
+    /// Why the flags do not go together, if they do not.
     fn conflict(&self) -> Option<String> {
-        let (stage, chapter) = (self.stage(), self.behaves_as_chapter());
-        let name = stage.to_possible_value()?;
-        let (name, needed) = (name.get_name(), stage.chapter());
-        Some(if self.passes.is_some() && (stage != Stage::Mlir || self.opt) {
-            "--passes runs just the passes it names: drop -opt, and any -emit but mlir or html"
-                .to_owned()
-        } else if stage <= Stage::Ast && self.language() == Language::Mlir {
-            let asker = if self.wants_page() { "chapter 1" } else { &format!("-emit={name}") };
-            format!("{asker} needs Toy source, but the input is MLIR")
-        } else if self.output.is_none()
-            && (stage == Stage::Exe || stage == Stage::Obj && io::stdout().is_terminal())
-        {
-            format!("-emit={name} needs a file to write: add -o FILE")
-        } else if stage == Stage::Jit
-            && self.target_cpu != NATIVE
-            && self.cpu().processor.lanes > Cpu::native().processor.lanes
-        {
-            format!("this machine cannot run code for {}: add -emit=exe", self.target_cpu)
-        } else if chapter >= needed {
+        let stage = self.stage();
+        let emit = format!("-emit={}", stage.to_possible_value()?.get_name());
+        if self.passes.is_some() && (stage != Stage::Mlir || self.opt) {
+            let advice = "drop -opt, and any -emit but mlir or html";
+            return Some(format!("--passes runs just the passes it names: {advice}"));
+        }
+        if stage <= Stage::Ast && self.language() == Language::Mlir {
+            let asker = if self.wants_page() { "chapter 1" } else { &emit };
+            return Some(format!("{asker} needs Toy source, but the input is MLIR"));
+        }
+        let needs_file = stage == Stage::Exe || stage == Stage::Obj && io::stdout().is_terminal();
+        if needs_file && self.output.is_none() {
+            return Some(format!("{emit} needs a file to write: add -o FILE"));
+        }
+        if stage == Stage::Jit && self.targets_wider_vectors() {
+            let cpu = &self.target_cpu;
+            return Some(format!("this machine cannot run code for {cpu}: add -emit=exe"));
+        }
+        let chapter = self.behaves_as_chapter();
+        let needed = stage.chapter();
+        if chapter >= needed {
             return None;
-        } else if self.emit.is_none() && stage == Stage::Jit {
+        }
+        Some(if self.emit.is_none() && stage == Stage::Jit {
             format!("chapter {chapter} needs -emit: running a program comes in chapter {needed}")
         } else {
-            format!("chapter {chapter} has no -emit={name}: it comes in chapter {needed}")
+            format!("chapter {chapter} has no {emit}: it comes in chapter {needed}")
         })
+    }
+
+    fn targets_wider_vectors(&self) -> bool {
+        self.target_cpu != NATIVE && self.cpu().processor.lanes > Cpu::native().processor.lanes
     }
 }
 

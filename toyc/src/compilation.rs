@@ -36,8 +36,10 @@ pub fn compile(
     let outcome = compilation.run(&passes);
     let status = outcome.unwrap_or_else(|failure| compilation.fail(failure));
     // A program that fails has a page too.
-    let written = compilation.write_page().map_err(|error| compilation.fail(error.into()));
-    if written == Err(ExitCode::FAILURE) { ExitCode::FAILURE } else { status }
+    match compilation.write_page().map_err(|error| compilation.fail(error.into())) {
+        Err(ExitCode::FAILURE) => ExitCode::FAILURE,
+        _ => status,
+    }
 }
 
 struct Compilation<'a, 'flags> {
@@ -65,18 +67,22 @@ impl<'a> Compilation<'a, '_> {
             Language::Toy => self.read_toy()?,
             Language::Mlir => Some(self.read_mlir()?),
         };
+        let Some(module) = module else { return Ok(ExitCode::SUCCESS) };
         // The process is about to end, which frees a large module faster than dropping it.
-        let Some(module) = module.map(|module| Box::leak(Box::new(module))) else {
-            return Ok(ExitCode::SUCCESS);
-        };
-        // Not even a page may be written then.
-        self.protect_data_files(module).inspect_err(|_| self.explorer = None)?;
+        let module = Box::leak(Box::new(module));
+        if let Err(error) = self.protect_data_files(module) {
+            // A page would overwrite the file just the same.
+            self.explorer = None;
+            return Err(error.into());
+        }
         let cpu = self.arguments.cpu();
         module.processor = cpu.processor;
         self.explore(|explorer| explorer.add_first_ir(module));
         for pass in passes {
-            self.run_pass(pass, module)
-                .inspect_err(|_| self.explore(|explorer| explorer.add_failed_pass(pass)))?;
+            if let Err(problems) = self.run_pass(pass, module) {
+                self.explore(|explorer| explorer.add_failed_pass(pass));
+                return Err(problems.into());
+            }
             if !pass.only_checks {
                 self.explore(|explorer| explorer.add_pass(pass, module));
             }
@@ -84,7 +90,8 @@ impl<'a> Compilation<'a, '_> {
         if self.arguments.stage() >= Stage::Llvm {
             return self.generate_code(module, &cpu);
         }
-        let (source, options) = (self.source, self.arguments.mlir.print_options());
+        let source = self.source;
+        let options = self.arguments.mlir.print_options();
         self.write(Content::Data, |out| print_module(module, source, options, out))?;
         Ok(ExitCode::SUCCESS)
     }
@@ -138,13 +145,10 @@ impl<'a> Compilation<'a, '_> {
         let Output::File(output) = self.output else { return Ok(()) };
         let output = npy::identity(output);
         let mut accesses = ir.walk(*op).filter(|&op| ir.is(op, &LOAD) || ir.is(op, &SAVE));
-        match accesses.find(|&op| npy::identity(path(ir, op)) == output) {
-            Some(op) => Err(ir.error(
-                op,
-                format!("-o would overwrite `{}`, which the program uses", path(ir, op)),
-            )),
-            None => Ok(()),
-        }
+        let Some(op) = accesses.find(|&op| npy::identity(path(ir, op)) == output) else {
+            return Ok(());
+        };
+        Err(ir.error(op, format!("-o would overwrite `{}`, which the program uses", path(ir, op))))
     }
 
     fn run_pass(&mut self, pass: &Pass, module: &mut Module) -> Result<(), Problems> {
@@ -164,8 +168,10 @@ impl<'a> Compilation<'a, '_> {
             Stage::Obj => (self.steps.time("LLVM", || backend.object())?, Content::Data),
             Stage::Exe => (self.link(&backend, link)?, Content::Executable),
             _ => {
+                // Like the module, it is left for the end of the process to free.
                 let executable = Box::leak(Box::new(self.link(&backend, Executable::link)?));
-                return Ok(self.steps.time("Program", || execute(executable, self.output))?.into());
+                let status = self.steps.time("Program", || execute(executable, self.output))?;
+                return Ok(status.into());
             }
         };
         self.explore(|explorer| explorer.add_llvm_ir(&bytes));

@@ -16,12 +16,6 @@ use crate::report::Reporter;
 pub const STANDARD_STREAM: &str = "-";
 
 pub fn read_source(path: &Path) -> io::Result<Source> {
-    let too_large = || {
-        io::Error::other(format!(
-            "it is larger than the limit of {} MiB",
-            limits::SOURCE_BYTES >> 20
-        ))
-    };
     let mut bytes = Vec::new();
     let most = limits::SOURCE_BYTES as u64 + 1;
     if path == STANDARD_STREAM {
@@ -32,7 +26,8 @@ pub fn read_source(path: &Path) -> io::Result<Source> {
         file.take(most).read_to_end(&mut bytes)?;
     }
     if bytes.len() > limits::SOURCE_BYTES {
-        return Err(too_large());
+        let mebibytes = limits::SOURCE_BYTES >> 20;
+        return Err(io::Error::other(format!("it is larger than the limit of {mebibytes} MiB")));
     }
     Ok(Source::decode(&path.to_string_lossy(), bytes))
 }
@@ -107,7 +102,7 @@ impl Output {
 
 /// Only of a regular file: opening anything else, such as a named pipe, could block.
 fn handle(path: &Path) -> Option<Handle> {
-    path.is_file().then(|| Handle::from_path(path).ok())?
+    if path.is_file() { Handle::from_path(path).ok() } else { None }
 }
 
 /// What is to be added to, not replaced: a device, a pipe, the file behind `/dev/stdout`, or a link
@@ -127,14 +122,11 @@ fn replace_file(
     // It is a link's target that is replaced, never the link.
     let path = if path.is_symlink() { fs::canonicalize(path) } else { std::path::absolute(path) }?;
     let folder = path.parent().unwrap_or(&path);
+    // If the folder is missing, `tempfile`'s error would name a file that the user never asked for.
     fs::metadata(folder)?;
-    let new = tempfile::Builder::new()
-        .permissions(fs::Permissions::from_mode(if content == Content::Executable {
-            0o777
-        } else {
-            0o666
-        }))
-        .tempfile_in(folder)?;
+    let mode = if content == Content::Executable { 0o777 } else { 0o666 };
+    let permissions = fs::Permissions::from_mode(mode);
+    let new = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
     // An executable is replaced as a linker would, even while it runs.
     if path.exists() && content == Content::Data {
         // Renaming would succeed even on a file that may not be written.

@@ -6,7 +6,8 @@ use std::process::{Command, Stdio};
 /// Gives the bytes of the executable.
 pub fn link(objects: &[Vec<u8>]) -> io::Result<Vec<u8>> {
     let folder = tempfile::tempdir()?;
-    let (mut command, output) = (Command::new("cc"), folder.path().join("program"));
+    let output = folder.path().join("program");
+    let mut command = Command::new("cc");
     for (number, object) in objects.iter().enumerate() {
         let input = folder.path().join(format!("{number}.o"));
         std::fs::write(&input, object)?;

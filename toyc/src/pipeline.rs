@@ -72,7 +72,11 @@ pub fn passes(stage: Stage, optimize: bool, chapter: u8) -> Vec<&'static Pass> {
     let to_loops = stage >= Stage::MlirAffine;
     let to_llvm = stage >= Stage::MlirLlvm;
     let mut passes = Vec::new();
-    let mut add = |applies, more: &[&'static Pass]| passes.extend(more.iter().filter(|_| applies));
+    let mut add = |applies: bool, more: &[&'static Pass]| {
+        if applies {
+            passes.extend(more);
+        }
+    };
     // ANCHOR: passes
     add(lowers, &[&CHECK_MAIN, &CHECK_BUFFERS]);
     add(lowers || optimize, on_tensors(chapter));

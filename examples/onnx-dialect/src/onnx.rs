@@ -26,8 +26,13 @@ const SYNTAX: Syntax =
     &[Text("("), OperandsFrom(0), Text(")"), Attributes, Text(" : "), FunctionType];
 
 const fn node(name: &'static str, operands: &'static [Constraint]) -> OpDef {
-    let (traits, syntax) = (Traits::PURE, Some(SYNTAX));
-    OpDef { traits, operands, results: &[TENSOR], syntax, ..OpDef::named(name) }
+    OpDef {
+        traits: Traits::PURE,
+        operands,
+        results: &[TENSOR],
+        syntax: Some(SYNTAX),
+        ..OpDef::named(name)
+    }
 }
 
 /// After one `Relu` nothing is negative, so a second changes nothing.

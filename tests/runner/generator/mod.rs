@@ -16,10 +16,12 @@ pub struct Recipe {
 }
 
 pub fn generate(&Recipe { seed, statements, ref shapes, rounds }: &Recipe) -> String {
-    let (rng, shapes) = (Rng::with_seed(seed), shapes.clone());
-    let (items, functions, scope, names, nesting, is_generic) = Default::default();
-    let mut generator =
-        Generator { rng, shapes, rounds, items, functions, scope, names, nesting, is_generic };
+    let mut generator = Generator {
+        rng: Rng::with_seed(seed),
+        shapes: shapes.clone(),
+        rounds,
+        ..Generator::default()
+    };
     let mut body: String = (0..statements).map(|_| generator.statement()).collect();
     for (tensor, shape) in generator.scope.clone().iter().rev().take(3) {
         body += &generator.show(tensor, shape);
@@ -48,6 +50,7 @@ struct Function {
     result: Option<Shape>,
 }
 
+#[derive(Default)]
 struct Generator {
     rng: Rng,
     shapes: Vec<Shape>,
@@ -65,7 +68,8 @@ struct Generator {
 
 impl Generator {
     fn statement(&mut self) -> String {
-        let (name, shape) = (self.name("v"), self.shape());
+        let name = self.name("v");
+        let shape = self.shape();
         let (text, kind) = match self.rng.u8(..13) {
             0..=1 => {
                 let value = self.expression(&shape, 2);
@@ -82,7 +86,8 @@ impl Generator {
                 (format!("{} = {}", declaration(&name, &kind, "var "), self.literal(&kind)), kind)
             }
             6 => {
-                let (value, path) = (self.expression(&shape, 2), self.rng.u8(..3));
+                let value = self.expression(&shape, 2);
+                let path = self.rng.u8(..3);
                 let save = format!("save({value}, \"{path}.npy\")");
                 (format!("{save}; var {name} = load(\"{path}.npy\")"), Kind::Tensor(shape))
             }

@@ -46,9 +46,6 @@ pub fn rank_exceeded() -> String {
 }
 
 pub fn nesting_exceeded(span: Span) -> Diagnostic {
-    Diagnostic::error(
-        span,
-        format!("the nesting here is deeper than the limit of {NESTING} levels"),
-    )
-    .here("one level too many")
+    let message = format!("the nesting here is deeper than the limit of {NESTING} levels");
+    Diagnostic::error(span, message).here("one level too many")
 }

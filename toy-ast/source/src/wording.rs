@@ -1,5 +1,7 @@
 //! Phrases that messages from several stages share.
 
+use std::io;
+
 use itertools::Itertools;
 
 /// `2x3`, or `scalar` for rank 0.
@@ -18,6 +20,11 @@ pub fn grouped(number: u64) -> String {
         0..1000 => number.to_string(),
         _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
     }
+}
+
+/// What went wrong, without the system's number for it.
+pub fn io_reason(error: &io::Error) -> String {
+    error.to_string().split(" (os error").take(1).collect()
 }
 
 /// Suggests the [`nearest`] candidate.

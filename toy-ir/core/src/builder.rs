@@ -56,8 +56,15 @@ pub struct Builder<'ir> {
 
 impl NewOp {
     pub fn new(def: &'static OpDef) -> NewOp {
-        let (operands, results, properties, attributes, regions, successors) = Default::default();
-        NewOp { def, operands, results, properties, attributes, regions, successors }
+        NewOp {
+            def,
+            operands: SmallVec::new(),
+            results: SmallVec::new(),
+            properties: Entries::new(),
+            attributes: Entries::new(),
+            regions: SmallVec::new(),
+            successors: SmallVec::new(),
+        }
     }
 
     pub fn operands(mut self, operands: impl IntoIterator<Item = Value>) -> NewOp {

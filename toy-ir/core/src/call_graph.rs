@@ -38,7 +38,8 @@ impl CallGraph {
         let mut problems = Problems::default();
         problems.extend(cycles.iter().map(|cycle| cycle.as_recursion(name)));
         problems.into_result()?;
-        Ok(CallGraph { callees, callees_first: order.into_iter().map(|n| functions[n]).collect() })
+        let callees_first = order.into_iter().map(|number| functions[number]).collect();
+        Ok(CallGraph { callees, callees_first })
     }
 
     /// `None` unless `op` is a call.
@@ -64,33 +65,18 @@ impl CallGraph {
         let mut total = Size::default();
         for &function in &self.callees_first {
             let is_kept = is_kept(function);
+            // Only what inlining can multiply counts towards the limit.
+            let one_op = Size { operations: ir.has(function, Traits::INLINABLE).into(), calls: 0 };
             let mut size = Size::default();
             for op in ir.walk(function).skip(1).filter(|&op| !ir.has(op, Traits::TERMINATOR)) {
                 let added = match self.callee(ir, op) {
                     Some(callee) => sizes[&callee].plus(Size::of_call(ir, op, callee)),
-                    None => {
-                        Size { operations: ir.has(function, Traits::INLINABLE).into(), calls: 0 }
-                    }
+                    None => one_op,
                 };
                 size = size.plus(added);
                 if is_kept {
                     total = total.plus(added);
-                    check_limit(
-                        ir,
-                        op,
-                        "operations",
-                        limits::OPERATIONS,
-                        total.operations,
-                        added.operations,
-                    )?;
-                    check_limit(
-                        ir,
-                        op,
-                        "calls and arguments",
-                        limits::CALLS,
-                        total.calls,
-                        added.calls,
-                    )?;
+                    check_limits(ir, op, total, added)?;
                 }
             }
             sizes.insert(function, size);
@@ -131,7 +117,12 @@ fn nearest_symbol_table(ir: &Ir, op: Op) -> Option<Op> {
         .find(|&op| ir.has(op, Traits::SYMBOL_TABLE))
 }
 
-/// `op` has just brought the count to `total`, by adding `added`.
+/// `op` has just brought the program to `total`, by adding `added`.
+fn check_limits(ir: &Ir, op: Op, total: Size, added: Size) -> Verdict {
+    check_limit(ir, op, "operations", limits::OPERATIONS, total.operations, added.operations)?;
+    check_limit(ir, op, "calls and arguments", limits::CALLS, total.calls, added.calls)
+}
+
 fn check_limit(ir: &Ir, op: Op, what: &str, limit: u64, total: u64, added: u64) -> Verdict {
     if total <= limit {
         return Ok(());

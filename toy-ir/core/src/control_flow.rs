@@ -40,7 +40,8 @@ impl ControlFlow {
         let mut subtrees = FxHashMap::default();
         let mut next_child = vec![0; blocks.len()];
         for &node in post_order.iter().rev() {
-            let (size, mut start) = (sizes[node.index()], 0);
+            let size = sizes[node.index()];
+            let mut start = 0;
             if let Some(parent) = tree.immediate_dominator(node) {
                 start = next_child[parent.index()];
                 next_child[parent.index()] += size;

@@ -17,7 +17,9 @@ pub struct Cycle(Vec<(usize, Span)>);
 impl Dependencies {
     pub fn among(definitions: usize) -> Self {
         let mut graph = DiGraph::new();
-        (0..definitions).for_each(|_| _ = graph.add_node(()));
+        for _ in 0..definitions {
+            graph.add_node(());
+        }
         Dependencies(graph)
     }
 

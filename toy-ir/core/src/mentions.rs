@@ -10,15 +10,19 @@ use crate::{Attribute, AttributeData, Ir, Parameter, Parametric, Type, TypeData}
 
 pub fn mentioned_symbols(module: &Module) -> FxHashSet<String> {
     let ir = &module.ir;
-    let (attributes, types) = Default::default();
-    let mut search = Search { ir, attributes, types, found: symbols_in(&module.aliases).collect() };
+    let found = symbols_in(&module.aliases).collect();
+    let mut search = Search { ir, attributes: EntitySet::new(), types: EntitySet::new(), found };
     for op in ir.walk(module.op) {
         search.attribute(ir.attributes(op));
         match &ir.def(op).symbol_use {
             None => search.attribute(ir.properties(op)),
-            Some(symbol_use) => (ir.entries(ir.properties(op)).iter())
-                .filter(|(name, _)| name != symbol_use.property)
-                .for_each(|&(_, value)| search.attribute(value)),
+            Some(symbol_use) => {
+                for (name, value) in ir.entries(ir.properties(op)) {
+                    if name != symbol_use.property {
+                        search.attribute(*value);
+                    }
+                }
+            }
         }
         let arguments = ir.nested_blocks(op).flat_map(|block| ir.argument_types(block));
         ir.result_types(op).chain(arguments).for_each(|ty| search.ty(ty));
@@ -65,10 +69,11 @@ impl Search<'_> {
             TypeData::Function { inputs, results } => {
                 inputs.iter().chain(results).for_each(|&ty| self.ty(ty));
             }
-            _ => self.ir.shaped(ty).into_iter().for_each(|shaped| {
+            _ if let Some(shaped) = self.ir.shaped(ty) => {
                 self.ty(shaped.element);
                 shaped.attributes.into_iter().for_each(|attribute| self.attribute(attribute));
-            }),
+            }
+            _ => {}
         }
     }
 

@@ -79,21 +79,22 @@ impl<'ir> SymbolTable<'ir> {
 
     pub(crate) fn verify_use(&self, user: Op) -> Verdict {
         let ir = self.ir;
-        let (Some(symbol_use), Some(name)) = (&ir.def(user).symbol_use, ir.used_symbol(user))
-        else {
-            return Ok(());
-        };
+        let Some(symbol_use) = &ir.def(user).symbol_use else { return Ok(()) };
+        let Some(name) = ir.used_symbol(user) else { return Ok(()) };
         let (kind, wanted) = (symbol_use.kind, symbol_use.target.name);
-        match self.get(name) {
-            None => Err(ir
-                .error(user, format!("there is no {kind} named `@{name}`"))
-                .maybe_help(did_you_mean_after("@", name, self.names()))),
-            Some(target) if ir.name(target) != wanted => Err(ir
-                .error(user, format!("`@{name}` is a `{}`, not a `{wanted}`", ir.name(target)))
-                .label(ir.span(target), "defined here")),
-            // A target in a form that its partial dialect does not support can only be trusted.
-            Some(target) if !ir.is(target, symbol_use.target) => Ok(()),
-            Some(target) => (symbol_use.verify)(ir, user, target),
+        let Some(target) = self.get(name) else {
+            let error = ir.error(user, format!("there is no {kind} named `@{name}`"));
+            return Err(error.maybe_help(did_you_mean_after("@", name, self.names())));
+        };
+        if ir.name(target) != wanted {
+            let message = format!("`@{name}` is a `{}`, not a `{wanted}`", ir.name(target));
+            return Err(ir.error(user, message).label(ir.span(target), "defined here"));
+        }
+        // A target in a form that its partial dialect does not support can only be trusted.
+        if ir.is(target, symbol_use.target) {
+            (symbol_use.verify)(ir, user, target)
+        } else {
+            Ok(())
         }
     }
 }

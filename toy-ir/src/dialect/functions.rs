@@ -65,9 +65,8 @@ fn verify_function(ir: &Ir, op: Op) -> Verdict {
     for ty in inputs.into_iter().chain(results) {
         if !(TENSOR_OR_STRUCT.accepts)(ir, ty) {
             let ty = ir.spell_type(ty);
-            return Err(
-                ir.error(op, format!("a `toy.func` works on tensors and structs, not `{ty}`"))
-            );
+            let message = format!("a `toy.func` works on tensors and structs, not `{ty}`");
+            return Err(ir.error(op, message));
         }
         shapes::verify_limits(ir, op, ty)?;
     }

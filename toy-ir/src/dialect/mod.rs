@@ -10,13 +10,14 @@ mod structs;
 mod tensors;
 
 use constcat::concat_slices;
-pub use elementwise::*;
-pub use functions::{FUNC, GENERIC_CALL, RETURN};
-pub use input_output::{LOAD, PATH, PRINT, SAVE, path};
 use ir_core::{Constraint, Dialect, Ir, OpDef, Type, TypeData};
-pub use reductions::{MATMUL, MAX, Reduction, SUM};
-pub use structs::{STRUCT_ACCESS, STRUCT_CONSTANT, StructAccess, field_types, struct_type};
-pub use tensors::{CAST, CONSTANT, Constant, RESHAPE, TRANSPOSE};
+
+pub use self::elementwise::*;
+pub use self::functions::{FUNC, GENERIC_CALL, RETURN};
+pub use self::input_output::{LOAD, PATH, PRINT, SAVE, path};
+pub use self::reductions::{MATMUL, MAX, Reduction, SUM};
+pub use self::structs::{STRUCT_ACCESS, STRUCT_CONSTANT, StructAccess, field_types, struct_type};
+pub use self::tensors::{CAST, CONSTANT, Constant, RESHAPE, TRANSPOSE};
 
 pub static DIALECT: Dialect = Dialect {
     ops: concat_slices!([&OpDef]:

@@ -48,9 +48,11 @@ fn from_first(axis: i64, rank: usize) -> Option<usize> {
 
 fn reduced_shape(ir: &Ir, op: Op, shapes: &[&[u64]]) -> Result<Shape, Mismatch> {
     let Some(axis) = ir.integer_property(op, "axis") else { return Ok(Shape::new()) };
-    let (mut shape, name) = (Shape::from(shapes[0]), super::spelling(ir.def(op)));
+    let mut shape = Shape::from(shapes[0]);
+    let name = super::spelling(ir.def(op));
     let Some(position) = from_first(axis, shape.len()) else {
-        let (spelled, rank) = (spell_shape(&shape), counted(shape.len(), "dimension"));
+        let spelled = spell_shape(&shape);
+        let rank = counted(shape.len(), "dimension");
         return Err(Mismatch {
             message: format!("`{name}` has no axis {axis} to go along: shape {spelled} has {rank}"),
             help: Some(format!("axes count from 0; `{name}(a)` takes all elements")),
@@ -71,8 +73,8 @@ fn product_shape(_: &Ir, _: Op, shapes: &[&[u64]]) -> Result<Shape, Mismatch> {
                 (_, true) => "; they would fit if the right were transposed",
                 _ => "",
             };
-            let (inner, other) =
-                (counted(inner as usize, "column"), counted(other as usize, "row"));
+            let inner = counted(inner as usize, "column");
+            let other = counted(other as usize, "row");
             format!("the left has {inner}, but the right has {other}{remedy}")
         }
         (&[length], _) => {

@@ -2,12 +2,12 @@
 
 use ir_core::{Ir, Mismatch, Op, Shape, Type, Verdict};
 use smallvec::SmallVec;
-use toy_source::wording::{counted, spell_shape};
+use toy_source::wording::{counted, grouped, spell_shape};
 use toy_source::{Diagnostic, Span, limits};
 
 /// A tensor whose shape is known.
 #[derive(Clone, Copy)]
-pub struct Shaped {
+pub struct KnownTensor {
     /// A ranked tensor type.
     pub ty: Type,
     /// Where the tensor was made.
@@ -21,7 +21,9 @@ pub fn broadcast(ir: &Ir, op: Op, shapes: &[&[u64]]) -> Result<Shape, Mismatch> 
     let (longer, shorter) = if left.len() < right.len() { (right, left) } else { (left, right) };
     let mut shape = Shape::from(longer);
     for (extent, &other) in shape.iter_mut().rev().zip(shorter.iter().rev()) {
-        if *extent != other && other != 1 && std::mem::replace(extent, other) != 1 {
+        if *extent == 1 {
+            *extent = other;
+        } else if other != 1 && other != *extent {
             return Err(no_broadcast(super::spelling(ir.def(op)), left, right));
         }
     }
@@ -53,19 +55,17 @@ pub fn reshaped(from: &[u64], to: &[u64]) -> Result<Shape, Mismatch> {
     }
     let (from, to) = (spell_shape(from), spell_shape(to));
     let have = counted(have as usize, "element");
-    let need = toy_source::wording::grouped(need);
-    Err(Mismatch {
-        message: format!(
-            "cannot reshape from shape {from} to shape {to}: it has {have}, not {need}"
-        ),
-        help: Some("a reshape keeps all the elements; only a single one can fill a shape".into()),
-    })
+    let need = grouped(need);
+    let message =
+        format!("cannot reshape from shape {from} to shape {to}: it has {have}, not {need}");
+    let help = "a reshape keeps all the elements; only a single one can fill a shape";
+    Err(Mismatch { message, help: Some(help.to_owned()) })
 }
 
 /// The shape of the result of `op`, if it has a rule, for operands with these shapes.
-pub fn infer(ir: &Ir, op: Op, operands: &[Shaped]) -> Option<Result<Shape, Diagnostic>> {
+pub fn infer(ir: &Ir, op: Op, operands: &[KnownTensor]) -> Option<Result<Shape, Diagnostic>> {
     let rule = ir.def(op).infer_shape?;
-    let shapes: SmallVec<[_; 2]> = operands.iter().filter_map(|o| ir.shape(o.ty)).collect();
+    let shapes: SmallVec<[_; 2]> = operands.iter().filter_map(|each| ir.shape(each.ty)).collect();
     let declared = ir.shape(ir.result_type(op));
     let mismatch = match (rule(ir, op, &shapes), declared) {
         (Ok(shape), Some(declared)) if *shape != *declared => contradiction(&shape, declared),
@@ -87,7 +87,7 @@ pub fn contradiction(actual: &[u64], declared: &[u64]) -> Mismatch {
     }
 }
 
-pub fn explain(ir: &Ir, op: Op, operands: &[Shaped], mismatch: Mismatch) -> Diagnostic {
+pub fn explain(ir: &Ir, op: Op, operands: &[KnownTensor], mismatch: Mismatch) -> Diagnostic {
     let sides: &[&str] =
         if operands.len() == 2 { &["left side", "right side"] } else { &["value"] };
     let error = ir.error(op, mismatch.message).here("does not fit").maybe_help(mismatch.help);
@@ -104,7 +104,7 @@ pub fn verify_shapes(ir: &Ir, op: Op) -> Verdict {
     if types.any(|ty| ty == Type::UNRANKED_TENSOR) {
         return Ok(());
     }
-    let shaped = |value| Shaped { ty: ir.type_of(value), origin: ir.value_span(value) };
+    let shaped = |value| KnownTensor { ty: ir.type_of(value), origin: ir.value_span(value) };
     let operands: SmallVec<[_; 2]> = ir.operands(op).map(shaped).collect();
     infer(ir, op, &operands).transpose().map(drop)
 }

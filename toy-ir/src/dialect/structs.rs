@@ -116,7 +116,8 @@ fn verify_value(ir: &Ir, op: Op, value: Attribute, ty: Type) -> Verdict {
             shapes::verify_limits(ir, op, actual)
         }
         _ => {
-            let (value, ty) = (ir.spell_attribute(value), ir.spell_type(ty));
+            let value = ir.spell_attribute(value);
+            let ty = ir.spell_type(ty);
             Err(ir.error(op, format!("a field of type `{ty}` cannot hold `{value}`")))
         }
     }
@@ -144,7 +145,8 @@ fn verify_access(ir: &Ir, op: Op) -> Verdict {
 fn parse_struct_type(parser: &mut Parser) -> Parsed<Vec<Parameter>> {
     parser.expect("<")?;
     let fields = parser.separated(|parser| {
-        let (span, ty) = (parser.here(), parser.ty()?);
+        let span = parser.here();
+        let ty = parser.ty()?;
         if (TENSOR_OR_STRUCT.accepts)(parser.ir, ty) {
             return Ok(Parameter::Type(ty));
         }

@@ -136,9 +136,8 @@ fn reshape_constant(rewriter: &mut Rewriter<'_>, op: Op) -> Option<Rewritten> {
 }
 
 fn verify_constant(ir: &Ir, op: Op) -> Verdict {
-    let (Some(Constant { ty, .. }), result) = (ir.view(op), ir.result_type(op)) else {
-        return Ok(());
-    };
+    let Some(Constant { ty, .. }) = ir.view(op) else { return Ok(()) };
+    let result = ir.result_type(op);
     if !super::are_compatible(ir, ty, result) {
         let (value, result) = (ir.spell_type(ty), ir.spell_type(result));
         return Err(ir.error(op, format!("this constant's value is a `{value}`, not a `{result}`")));

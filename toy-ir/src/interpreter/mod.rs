@@ -119,11 +119,8 @@ fn maximum(a: f64, b: f64) -> f64 {
 
 fn constant(ir: &Ir, value: Attribute) -> Option<Datum> {
     if let Some(fields) = ir.as_array(value) {
-        return fields
-            .iter()
-            .map(|&field| constant(ir, field))
-            .collect::<Option<_>>()
-            .map(Datum::Struct);
+        let fields: Option<_> = fields.iter().map(|&field| constant(ir, field)).collect();
+        return fields.map(Datum::Struct);
     }
     let (ty, elements) = ir.as_dense(value)?;
     let elements: Vec<f64> = ir.numbers(elements).collect();

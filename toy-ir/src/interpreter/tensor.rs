@@ -43,8 +43,8 @@ impl Tensor {
             let all = self.elements.iter().copied().fold(start, operator);
             return Tensor::filled(&[], &[all]);
         };
-        let (axis, mut shape) =
-            (axis.rem_euclid(self.shape.len() as i64) as usize, self.shape.clone());
+        let axis = axis.rem_euclid(self.shape.len() as i64) as usize;
+        let mut shape = self.shape.clone();
         let length = std::mem::replace(&mut shape[axis], 1);
         Tensor::from_subscripts(shape, |at| {
             let mut at = at.to_vec();
@@ -70,7 +70,8 @@ impl Tensor {
         let mut at = vec![0; shape.len()];
         let elements = (0..shape.iter().product()).map(|mut position| {
             for (index, extent) in at.iter_mut().zip(&shape).rev() {
-                (*index, position) = (position % extent, position / extent);
+                *index = position % extent;
+                position /= extent;
             }
             element(&at)
         });
@@ -80,8 +81,9 @@ impl Tensor {
     /// Broadcasts: subscripts that the tensor has no room for are ignored.
     fn get(&self, at: &[usize]) -> f64 {
         let subscripts = at[at.len() - self.shape.len()..].iter().zip(&self.shape);
-        self.elements
-            [subscripts.fold(0, |position, (index, extent)| position * extent + index % extent)]
+        let position =
+            subscripts.fold(0, |position, (index, extent)| position * extent + index % extent);
+        self.elements[position]
     }
 }
 

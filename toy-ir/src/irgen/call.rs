@@ -41,9 +41,9 @@ impl<'a, 'g> Body<'a, 'g> {
     pub fn call(&mut self, callee: Name, arguments: &[Expr], span: Span) -> Option<Called> {
         let may_be_hidden = self.function(callee).is_some()
             || self.globals.excused.contains(callee.text) && !RESERVED.contains(&callee.text);
-        match (!may_be_hidden).then(|| builtin_named(callee.text)).flatten() {
-            Some(def) => self.call_builtin(def, callee, arguments, span),
-            None => self.call_function(callee, arguments, span),
+        match builtin_named(callee.text) {
+            Some(def) if !may_be_hidden => self.call_builtin(def, callee, arguments, span),
+            _ => self.call_function(callee, arguments, span),
         }
     }
 
@@ -72,12 +72,8 @@ impl<'a, 'g> Body<'a, 'g> {
         for (index, value) in values.into_iter().enumerate() {
             let (Some(wanted), Some(found)) = (function.parameters[index], value) else { continue };
             let parameter = &function.syntax.parameters[index];
-            match self.globals.structs.check(
-                &self.builder,
-                wanted,
-                found.kind,
-                arguments[index].span,
-            ) {
+            let argument = arguments[index].span;
+            match self.globals.structs.check(&self.builder, wanted, found.kind, argument) {
                 Ok(()) => operands.push(found.value),
                 Err(mut error) => {
                     error.message += &format!(", in this call to `{}`", callee.text);

@@ -40,7 +40,8 @@ impl<'a, 'g> Body<'a, 'g> {
         syntax: &'a ast::Function<'a>,
         problems: &'g mut Problems,
     ) -> Self {
-        let (taken_for_structs, variables) = (FxHashSet::default(), FxHashMap::default());
+        let taken_for_structs = FxHashSet::default();
+        let variables = FxHashMap::default();
         Body { builder, globals, problems, taken_for_structs, syntax, variables }
     }
 
@@ -109,8 +110,9 @@ impl<'a, 'g> Body<'a, 'g> {
                     Some(value) => Some(self.expression(value)?),
                     None => None,
                 };
-                self.at(*keyword).insert(NewOp::new(&RETURN).operands(returned.map(|r| r.value)));
-                return Some(returned.map_or(Returns::Nothing, |r| Returns::Value(r.kind)));
+                let operand = returned.map(|typed| typed.value);
+                self.at(*keyword).insert(NewOp::new(&RETURN).operands(operand));
+                return Some(returned.map_or(Returns::Nothing, |typed| Returns::Value(typed.kind)));
             }
             Statement::Expr(Expr { kind: ExprKind::Call { callee, arguments }, span }) => {
                 self.call(*callee, arguments, *span);
@@ -123,18 +125,17 @@ impl<'a, 'g> Body<'a, 'g> {
 
     /// They are checked like any others, in a block that is then thrown away.
     fn unreachable_statements(&mut self, keyword: Span, statements: &'a [Statement<'a>]) {
-        if let Some(first) = statements.iter().find_map(Statement::head) {
-            let warning =
-                Diagnostic::warning(first, "this code comes after `return`, and never runs");
-            self.problems
-                .push(warning.here("unreachable").label(keyword, "the function ends here"));
+        let Some(first) = statements.iter().find_map(Statement::head) else { return };
+        let warning = Diagnostic::warning(first, "this code comes after `return`, and never runs");
+        self.problems.push(warning.here("unreachable").label(keyword, "the function ends here"));
 
-            let scratch = self.builder.new_block([]);
-            self.builder.place = Place::End(scratch);
-            statements.iter().for_each(|statement| _ = self.statement(statement));
-            while let Some(op) = self.builder.last_op(scratch) {
-                self.builder.erase(op);
-            }
+        let scratch = self.builder.new_block([]);
+        self.builder.place = Place::End(scratch);
+        for statement in statements {
+            self.statement(statement);
+        }
+        while let Some(op) = self.builder.last_op(scratch) {
+            self.builder.erase(op);
         }
     }
 
@@ -149,7 +150,8 @@ impl<'a, 'g> Body<'a, 'g> {
             }
             Declared::Struct(name) => {
                 let kind = self.globals.structs.kind(*name, self.problems);
-                let (found, kind) = (self.expression(value)?, kind?);
+                let found = self.expression(value)?;
+                let kind = kind?;
                 match self.globals.structs.check(&self.builder, kind, found.kind, value.span) {
                     Ok(()) => Some(Typed { kind, ..found }),
                     Err(error) => self.report(error),
@@ -160,9 +162,8 @@ impl<'a, 'g> Body<'a, 'g> {
 
     fn define(&mut self, what: &str, name: Name<'a>, value: Option<Typed>) {
         let new = Variable { value, definition: Some(name.span) };
-        if let Some(Variable { definition: Some(first), .. }) =
-            self.variables.insert(name.text, new)
-        {
+        let old = self.variables.insert(name.text, new);
+        if let Some(first) = old.and_then(|variable| variable.definition) {
             let error = Diagnostic::redefinition(what, name.text, name.span, first);
             self.problems.push(error.help("a name keeps its value; give this one another name"));
             // Which of the two a later use means is anyone's guess.
@@ -187,10 +188,9 @@ impl<'a, 'g> Body<'a, 'g> {
         }
         let is_function =
             self.globals.function_names.contains_key(text) || builtin_named(text).is_some();
+        let help = is_function.then(|| format!("`{text}` is a function; call it as `{text}(...)`"));
         Diagnostic::error(span, format!("there is no variable named `{text}`"))
-            .maybe_help(
-                is_function.then(|| format!("`{text}` is a function; call it as `{text}(...)`")),
-            )
+            .maybe_help(help)
             .maybe_help(did_you_mean(text, self.variables.keys().copied()))
     }
 }

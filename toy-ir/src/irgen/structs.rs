@@ -68,12 +68,9 @@ impl<'a> Structs<'a> {
         let Some(&index) = self.names.get(name.text) else {
             if !problems.is_full() && !self.excused.contains(name.text) {
                 let near = did_you_mean(name.text, self.names.keys().copied().chain(["var"]));
-                let error = Diagnostic::error(
-                    name.span,
-                    format!("there is no struct named `{}`", name.text),
-                );
+                let message = format!("there is no struct named `{}`", name.text);
                 let help = "a tensor needs no type: write `var a = 1;` or `def f(a, b)`";
-                problems.push(error.maybe_help(near).help(help));
+                problems.push(Diagnostic::error(name.span, message).maybe_help(near).help(help));
             }
             return None;
         };
@@ -118,9 +115,11 @@ impl<'a> Structs<'a> {
             return Err(Diagnostic::error(span, format!("expected {wanted}, found {found}")));
         };
         let Definition { syntax, layout, .. } = &self.definitions[index];
-        let (name, fields) = (syntax.name.text, layout.iter().flat_map(|layout| &layout.fields));
+        let name = syntax.name.text;
+        let fields = layout.iter().flat_map(|layout| &layout.fields);
         if given.len() != syntax.fields.len() {
-            let (has, given) = (counted(syntax.fields.len(), "field"), given.len());
+            let has = counted(syntax.fields.len(), "field");
+            let given = given.len();
             let message = format!("`{name}` has {has}, but the struct given for it has {given}");
             return Err(Diagnostic::error(span, message).label(syntax.name.span, "defined here"));
         }
@@ -145,7 +144,8 @@ impl<'a> Structs<'a> {
         if depth > limits::STRUCT_NESTING {
             problems.push(nesting_exceeded(syntax.name.span));
         } else if tensors > limits::STRUCT_TENSORS {
-            let (name, limit) = (syntax.name.text, grouped(limits::STRUCT_TENSORS as u64));
+            let name = syntax.name.text;
+            let limit = grouped(limits::STRUCT_TENSORS as u64);
             let message = format!("`{name}` holds more than the limit of {limit} tensors in all");
             problems.push(Diagnostic::error(syntax.name.span, message));
         } else {
@@ -172,8 +172,6 @@ impl<'a> Structs<'a> {
 
 pub fn nesting_exceeded(span: Span) -> Diagnostic {
     let limit = limits::STRUCT_NESTING;
-    Diagnostic::error(
-        span,
-        format!("the nesting of structs is deeper than the limit of {limit} levels"),
-    )
+    let message = format!("the nesting of structs is deeper than the limit of {limit} levels");
+    Diagnostic::error(span, message)
 }

@@ -11,7 +11,8 @@ use crate::types::{quantized, shape_rank};
 
 pub fn constant(ir: &Ir, op: Op) -> Verdict {
     let op = Checked { ir, op };
-    let (values, output) = (values_type(op)?, op.output());
+    let values = values_type(op)?;
+    let output = op.output();
     let [stored, given] = [values.extents, output.extents].map(Option::unwrap_or_default);
     op.require(stored == given, || "must have the shape of its `values`".into())?;
     same_storage(op, values.element, output.element)
@@ -82,7 +83,8 @@ pub fn matrix_product(ir: &Ir, op: Op) -> Verdict {
 pub fn reshape(ir: &Ir, op: Op) -> Verdict {
     let definer = ir.defining_op(ir.operand(op, 1));
     let op = Checked { ir, op };
-    let (input, output) = (op.input(0), op.output());
+    let input = op.input(0);
+    let output = op.output();
     same_elements(op, input.element, output.element)?;
     op.require(definer.is_some_and(|definer| ir.name(definer).starts_with("tosa.")), || {
         "needs a shape that tosa ops compute".into()
@@ -133,7 +135,8 @@ pub fn transposition(ir: &Ir, op: Op) -> Verdict {
 
 pub fn reduction(ir: &Ir, op: Op) -> Verdict {
     let op = Checked { ir, op };
-    let (input, output) = (op.input(0), op.output());
+    let input = op.input(0);
+    let output = op.output();
     same_elements(op, input.element, output.element)?;
     let mut extents = input.extents.or(output.extents);
     let axis = axis(op, extents.as_ref())?;

@@ -55,7 +55,8 @@ pub fn changes(before: &Listing, after: &Listing) -> Option<Vec<Row>> {
 
     let mut rows = Vec::new();
     for (index, hunk) in hunks.iter().enumerate() {
-        let (old, new) = (&old[hunk.old_range()], &new[hunk.new_range()]);
+        let old = &old[hunk.old_range()];
+        let new = &new[hunk.new_range()];
         if hunk.tag() == DiffTag::Equal {
             old.iter().zip(new).for_each(|(old, new)| add_matched(&mut rows, old, new));
             continue;

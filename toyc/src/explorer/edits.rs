@@ -36,8 +36,11 @@ pub fn edited_words(line: &Line, other: &Line) -> Vec<Range<usize>> {
     let others = words(&other.text).map(unnamed);
     let hunks = capture_diff_slices(Algorithm::Myers, &own.collect_vec(), &others.collect_vec());
 
-    let mut starts = vec![0];
-    words(&line.text).for_each(|word| starts.push(starts[starts.len() - 1] + word.len()));
+    let ends = words(&line.text).scan(0, |end, word| {
+        *end += word.len();
+        Some(*end)
+    });
+    let starts = std::iter::once(0).chain(ends).collect_vec();
     let edited =
         hunks.iter().filter(|hunk| matches!(hunk.tag(), DiffTag::Delete | DiffTag::Replace));
     edited.map(|hunk| starts[hunk.old_range().start]..starts[hunk.old_range().end]).collect()
@@ -47,10 +50,10 @@ pub fn edited_words(line: &Line, other: &Line) -> Vec<Range<usize>> {
 pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
     let ends_word = |next: char| !next.is_alphanumeric() && !"%^_.-*#".contains(next);
     std::iter::from_fn(move || {
-        let length =
-            text.find(ends_word).unwrap_or(text.len()).max(text.chars().next()?.len_utf8());
-        let word;
-        (word, text) = text.split_at(length);
+        let first = text.chars().next()?;
+        let length = text.find(ends_word).unwrap_or(text.len()).max(first.len_utf8());
+        let (word, rest) = text.split_at(length);
+        text = rest;
         Some(word)
     })
 }

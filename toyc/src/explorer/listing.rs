@@ -53,8 +53,13 @@ impl Listing {
         mut describe: impl FnMut(&mut Line, Subject),
     ) -> Listing {
         let current = Cell::default();
-        let (lines, unfinished, subject) = Default::default();
-        let mut recorder = Recorder { current: &current, lines, bytes: 0, unfinished, subject };
+        let mut recorder = Recorder {
+            current: &current,
+            lines: Vec::new(),
+            bytes: 0,
+            unfinished: Vec::new(),
+            subject: Subject::default(),
+        };
         let is_cut = print(&mut recorder, &current).is_err();
         if !recorder.unfinished.is_empty() {
             recorder.end_line();

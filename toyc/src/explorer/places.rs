@@ -27,16 +27,19 @@ pub struct Places {
 
 impl Places {
     pub fn of_node(&mut self, span: Option<Span>) -> Option<Place> {
-        let place =
-            span.map(|span| self.known.get(&span).copied().unwrap_or_else(|| self.add(span)));
+        let span = span?;
+        let place = self.known.get(&span).copied().unwrap_or_else(|| self.add(span));
         self.nodes = self.ranges.len();
-        place
+        Some(place)
     }
 
     /// The op's own place, and then its calls from the innermost out.
     pub fn of_op(&mut self, ir: &Ir, op: Op) -> Vec<Place> {
-        let (mut places, mut pending) = (Vec::new(), vec![ir.location(op)]);
-        while let Some(location) = pending.pop().filter(|_| places.len() < MOST_PLACES_OF_AN_OP) {
+        let mut places = Vec::new();
+        let mut pending = vec![ir.location(op)];
+        while places.len() < MOST_PLACES_OF_AN_OP
+            && let Some(location) = pending.pop()
+        {
             match ir.location_data(location) {
                 LocationData::Unknown => {}
                 LocationData::CallSite { callee, caller } => pending.extend([caller, callee]),

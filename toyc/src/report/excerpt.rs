@@ -31,10 +31,8 @@ impl Excerpt {
     }
 
     pub fn range(&self, span: Span) -> Range<usize> {
-        self.ranges
-            .iter()
-            .find(|(known, _)| *known == span)
-            .map_or(0..0, |(_, range)| range.clone())
+        let found = self.ranges.iter().find(|(known, _)| *known == span);
+        found.map_or(0..0, |(_, range)| range.clone())
     }
 
     pub fn column(&self, offset: usize) -> usize {
@@ -48,10 +46,11 @@ impl Excerpt {
             let Range { start, end } = span.range();
             within(start)..within(end.min(start + LONGEST_UNDERLINE.max(context)))
         });
-        let windows = underlines
-            .clone()
-            .map(|u| within(u.start.saturating_sub(context))..within(u.end + context));
-        let windows = windows.coalesce(|a, b| {
+        // What is shown is a window around each underline. Those that meet become one.
+        let window_around = |Range { start, end }: Range<usize>| {
+            within(start.saturating_sub(context))..within(end + context)
+        };
+        let windows = underlines.clone().map(window_around).coalesce(|a, b| {
             if b.start <= a.end { Ok(a.start..a.end.max(b.end)) } else { Err((a, b)) }
         });
 

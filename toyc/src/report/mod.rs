@@ -6,6 +6,7 @@ use std::io::{self, IsTerminal, Write};
 
 use ariadne::{Color, Config, IndexType, Report, ReportKind};
 use clap::ValueEnum;
+use toy_source::wording::io_reason;
 use toy_source::{Diagnostic, Label, Severity, Source, limits};
 
 use self::excerpt::Excerpt;
@@ -42,8 +43,7 @@ impl Reporter {
     }
 
     pub fn fail_io(self, what: &str, error: &io::Error) {
-        let reason = error.to_string();
-        self.fail(&format!("{what}: {}", reason.split(" (os error").next().unwrap_or_default()));
+        self.fail(&format!("{what}: {}", io_reason(error)));
     }
 
     pub fn render(self, source: &Source, problems: impl IntoIterator<Item = Diagnostic>) -> String {
@@ -58,18 +58,20 @@ impl Reporter {
     }
 
     fn render_one(self, source: &Source, diagnostic: &Diagnostic) -> String {
-        let file = display_name(source);
         let position = source.position(diagnostic.span.start);
-        let place = format!("{file}:{}:{}", position.line, position.column);
-        let (severity, colour) = match diagnostic.severity {
-            Severity::Error => ("error", Color::Red),
-            Severity::Warning => ("warning", Color::Yellow),
-        };
-        let message = printable(&diagnostic.message);
-        if self.format == ErrorFormat::Short {
-            return format!("{place}: {severity}: {message}\n");
+        let place = format!("{}:{}:{}", display_name(source), position.line, position.column);
+        if self.format == ErrorFormat::Human {
+            return self.draw(source, diagnostic, &place);
         }
+        let severity = match diagnostic.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+        };
+        format!("{place}: {severity}: {}\n", printable(&diagnostic.message))
+    }
 
+    fn draw(self, source: &Source, diagnostic: &Diagnostic, place: &str) -> String {
+        let file = display_name(source);
         let mut labels = diagnostic.labels.clone();
         if labels.iter().all(|label| label.span != diagnostic.span) {
             labels.push(Label { span: diagnostic.span, text: "here".to_owned() });
@@ -80,12 +82,12 @@ impl Reporter {
 
         let config = Config::new().with_index_type(IndexType::Byte).with_color(self.colour);
         // A custom kind would be coloured whatever the configuration says.
-        let kind = match diagnostic.severity {
-            Severity::Error => ReportKind::Error,
-            Severity::Warning => ReportKind::Warning,
+        let (kind, colour) = match diagnostic.severity {
+            Severity::Error => (ReportKind::Error, Color::Red),
+            Severity::Warning => (ReportKind::Warning, Color::Yellow),
         };
         let mut report = Report::build(kind, (file.as_str(), focus.clone())).with_config(config);
-        report.set_message(message);
+        report.set_message(printable(&diagnostic.message));
         for label in labels {
             let colour = if label.span == diagnostic.span { colour } else { Color::Blue };
             let drawn = ariadne::Label::new((file.as_str(), excerpt.range(label.span)));
@@ -95,12 +97,11 @@ impl Reporter {
         report.with_helps(diagnostic.help.iter().map(|help| printable(help)));
 
         let mut drawn = Vec::new();
-        let written = report
-            .finish()
-            .write((file.as_str(), ariadne::Source::from(&excerpt.text)), &mut drawn);
-        written.expect("writing to memory cannot fail");
+        let text = (file.as_str(), ariadne::Source::from(&excerpt.text));
+        report.finish().write(text, &mut drawn).expect("writing to memory cannot fail");
         // ariadne counts the column in the clipped line.
-        let miscounted = format!(" {file}:{}:{} ", position.line, excerpt.column(focus.start));
+        let line = source.position(diagnostic.span.start).line;
+        let miscounted = format!(" {file}:{line}:{} ", excerpt.column(focus.start));
         let drawn = String::from_utf8_lossy(&drawn).replacen(&miscounted, &format!(" {place} "), 1);
         drawn.lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
     }

@@ -38,8 +38,11 @@ pub fn insert_function(
     body: Option<Block>,
 ) -> Op {
     let region = builder.new_region();
-    body.into_iter().for_each(|body| builder.append_block(region, body));
-    let (name, ty) = (builder.string_attribute(name), builder.type_attribute(ty));
+    if let Some(body) = body {
+        builder.append_block(region, body);
+    }
+    let name = builder.string_attribute(name);
+    let ty = builder.type_attribute(ty);
     builder.insert(NewOp::new(def).property(NAME.name, name).property(TYPE.name, ty).region(region))
 }
 
@@ -56,9 +59,8 @@ pub fn verify_function(ir: &Ir, op: Op, signature: Option<Signature>) -> Verdict
     {
         return Err(ir.error(op, "the visibility must be `public`, `private` or `nested`"));
     }
-    for (name, count) in
-        [(ARGUMENT_ATTRIBUTES.name, inputs.len()), (RESULT_ATTRIBUTES.name, results.len())]
-    {
+    let lists = [(ARGUMENT_ATTRIBUTES.name, inputs.len()), (RESULT_ATTRIBUTES.name, results.len())];
+    for (name, count) in lists {
         let list = ir.property(op, name).and_then(|list| ir.as_array(list));
         if list.is_some_and(|list| list.len() != count) {
             return Err(ir.error(op, format!("`{name}` must have {}", counted(count, "item"))));
@@ -81,37 +83,33 @@ impl Convention {
         let Signature { inputs, results, is_variadic } =
             (self.signature)(ir, callee).unwrap_or_default();
         let name = ir.symbol_name(callee).unwrap_or_default();
-        let passed =
-            ir.operand_types(call).take(if is_variadic { inputs.len() } else { usize::MAX });
-        let fault = if let Some((wanted, found)) = self.difference(ir, "argument", &inputs, passed)
-        {
-            format!("`@{name}` takes {wanted}, but this call passes {found}")
-        } else if let Some((wanted, found)) =
-            self.difference(ir, "value", &results, ir.result_types(call))
-        {
-            format!("`@{name}` returns {wanted}, but this call expects {found}")
-        } else {
-            return Ok(());
-        };
-        Err(ir.error(call, fault).label(ir.span(callee), "defined here"))
+        let refuse = |fault| Err(ir.error(call, fault).label(ir.span(callee), "defined here"));
+        let checked = if is_variadic { inputs.len() } else { usize::MAX };
+        let passed = ir.operand_types(call).take(checked);
+        if let Some((wanted, found)) = self.difference(ir, "argument", &inputs, passed) {
+            return refuse(format!("`@{name}` takes {wanted}, but this call passes {found}"));
+        }
+        let expected = ir.result_types(call);
+        if let Some((wanted, found)) = self.difference(ir, "value", &results, expected) {
+            return refuse(format!("`@{name}` returns {wanted}, but this call expects {found}"));
+        }
+        Ok(())
     }
 
     pub fn verify_return(&self, ir: &Ir, op: Op) -> Verdict {
         let Some(function) = ir.parent_op(op).filter(|&parent| ir.is(parent, self.function)) else {
-            let (name, function) = (ir.name(op), self.function.name);
+            let name = ir.name(op);
+            let function = self.function.name;
             return Err(ir.error(op, format!("`{name}` must be directly inside a `{function}`")));
         };
         // A function without a type has been reported itself.
         let Some(Signature { results, .. }) = (self.signature)(ir, function) else { return Ok(()) };
-        match self.difference(ir, "value", &results, ir.operand_types(op)) {
-            None => Ok(()),
-            Some((wanted, found)) => Err(ir
-                .error(
-                    op,
-                    format!("this returns {found}, but the function is declared with {wanted}"),
-                )
-                .label(ir.span(function), "declared here")),
-        }
+        let returned = ir.operand_types(op);
+        let Some((wanted, found)) = self.difference(ir, "value", &results, returned) else {
+            return Ok(());
+        };
+        let message = format!("this returns {found}, but the function is declared with {wanted}");
+        Err(ir.error(op, message).label(ir.span(function), "declared here"))
     }
 
     /// The first way in which two lists of types differ, as what is wanted and what is found.

@@ -117,10 +117,13 @@ pub fn print_name_to_body(printer: &mut Printer, op: Op, signature: &Signature) 
 
     printer.text(" ").symbol(ir.symbol_name(op).unwrap_or_default()).text("(");
     printer.list(signature.inputs.iter().enumerate(), |printer, (index, &ty)| {
-        let argument = body.map(|body| ir.arguments(body).at(index));
-        argument.into_iter().for_each(|argument| _ = printer.value(argument).text(": "));
+        let Some(body) = body else {
+            return print_type(printer, ARGUMENT_ATTRIBUTES.name, index, ty);
+        };
+        let argument = ir.arguments(body).at(index);
+        printer.value(argument).text(": ");
         print_type(printer, ARGUMENT_ATTRIBUTES.name, index, ty);
-        argument.into_iter().for_each(|argument| printer.location(ir.value_location(argument)));
+        printer.location(ir.value_location(argument));
     });
     if signature.is_variadic {
         printer.text(if signature.inputs.is_empty() { "..." } else { ", ..." });
@@ -129,12 +132,10 @@ pub fn print_name_to_body(printer: &mut Printer, op: Op, signature: &Signature) 
 
     let dictionaries = ir.property(op, RESULT_ATTRIBUTES.name).and_then(|list| ir.as_array(list));
     if dictionaries.unwrap_or_default().iter().any(|&each| !ir.entries(each).is_empty()) {
-        printer.text(" -> (").list(
-            signature.results.iter().enumerate(),
-            |printer, (index, &ty)| {
-                print_type(printer, RESULT_ATTRIBUTES.name, index, ty);
-            },
-        );
+        printer.text(" -> (");
+        printer.list(signature.results.iter().enumerate(), |printer, (index, &ty)| {
+            print_type(printer, RESULT_ATTRIBUTES.name, index, ty);
+        });
         printer.text(")");
     } else if !signature.results.is_empty() {
         printer.text(" -> ").result_types(&signature.results);

@@ -44,8 +44,12 @@ impl Ir {
     /// A block that is in no region yet.
     pub fn new_block(&mut self, arguments: impl IntoIterator<Item = (Type, Location)>) -> Block {
         let arguments = self.new_arguments(self.blocks.next_key(), arguments);
-        let (region, first, last) = Default::default();
-        self.blocks.push(BlockData { arguments, region, first, last })
+        self.blocks.push(BlockData {
+            arguments,
+            region: None.into(),
+            first: None.into(),
+            last: None.into(),
+        })
     }
 
     /// A region with one block.
@@ -94,10 +98,10 @@ impl Ir {
     /// Whether the order of the ops in `block` may mean nothing, as in a circuit. That is so in a
     /// module, and may be so in the only block of an unknown op's region.
     pub fn may_be_graph(&self, block: Block) -> bool {
-        self.parent_region(block).is_some_and(|region| self.blocks(region).len() == 1)
-            && self
-                .block_owner(block)
-                .is_some_and(|owner| self.is(owner, &UNREGISTERED) || self.is(owner, &MODULE))
+        let is_alone =
+            self.parent_region(block).is_some_and(|region| self.blocks(region).len() == 1);
+        let allows_graphs = |owner| self.is(owner, &UNREGISTERED) || self.is(owner, &MODULE);
+        is_alone && self.block_owner(block).is_some_and(allows_graphs)
     }
 
     /// `None` once the op is erased.

@@ -13,19 +13,20 @@ mod shaped;
 mod types;
 mod value;
 
-pub use arena::IdRange;
-use arena::Interner;
-pub(crate) use attribute::splat_if_equal;
-pub use attribute::{AffineMap, Attribute, AttributeData, Elements, Entries, Subscript};
-pub use block::{Block, Region};
 use cranelift_entity::{ListPool, PrimaryMap};
-pub use location::{Location, LocationData};
-pub use op::Op;
-pub(crate) use scalar::OTHER_FLOATS;
-pub use scalar::{Scalar, ScalarKind};
-pub use shaped::{Container, Extent, Extents, Shaped};
-pub use types::{Shape, Type, TypeData};
-pub use value::{Value, ValueMap};
+
+pub use self::arena::IdRange;
+use self::arena::Interner;
+pub(crate) use self::attribute::splat_if_equal;
+pub use self::attribute::{AffineMap, Attribute, AttributeData, Elements, Entries, Subscript};
+pub use self::block::{Block, Region};
+pub use self::location::{Location, LocationData};
+pub use self::op::Op;
+pub(crate) use self::scalar::OTHER_FLOATS;
+pub use self::scalar::{Scalar, ScalarKind};
+pub use self::shaped::{Container, Extent, Extents, Shaped};
+pub use self::types::{Shape, Type, TypeData};
+pub use self::value::{Value, ValueMap};
 
 /// Holds every op, block, region, value, type and attribute of a module. All questions about them,
 /// and all edits, are its methods.

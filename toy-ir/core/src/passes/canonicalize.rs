@@ -6,30 +6,18 @@
 use std::ops::Deref;
 
 use rustc_hash::FxHashMap;
+use toy_source::Problems;
 
 use super::cse::Computation;
 use super::{Pass, erase_dead_code};
-use crate::builtin::UNREGISTERED;
+use crate::builtin::{Module, UNREGISTERED};
 use crate::{Block, Builder, Ir, NewOp, Op, Place, Traits, Value};
 
 pub static CANONICALIZE: Pass = Pass::new(
     "canonicalize",
     "Canonicalizer",
     "applies each op's patterns, and drops dead code",
-    |module| {
-        let body = module.body();
-        apply_patterns(&mut module.ir, body);
-        erase_dead_code(&mut module.ir, module.op);
-        for function in module.ir.ops(body).collect::<Vec<_>>() {
-            // An unknown op may give the order of the ops inside it a meaning.
-            if let Some(entry) = module.ir.body(function)
-                && !module.ir.is(function, &UNREGISTERED)
-            {
-                gather_constants(&mut module.ir, entry);
-            }
-        }
-        Ok(())
-    },
+    run,
 );
 
 /// Replaces an op with something simpler, or returns `None` having changed nothing.
@@ -93,6 +81,22 @@ impl Deref for Rewriter<'_> {
     fn deref(&self) -> &Ir {
         self.0
     }
+}
+
+fn run(module: &mut Module) -> Result<(), Problems> {
+    let body = module.body();
+    let ir = &mut module.ir;
+    apply_patterns(ir, body);
+    erase_dead_code(ir, module.op);
+    for function in ir.ops(body).collect::<Vec<_>>() {
+        // An unknown op may give the order of the ops inside it a meaning.
+        if let Some(entry) = ir.body(function)
+            && !ir.is(function, &UNREGISTERED)
+        {
+            gather_constants(ir, entry);
+        }
+    }
+    Ok(())
 }
 
 // ANCHOR: sweep

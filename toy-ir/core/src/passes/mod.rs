@@ -5,12 +5,12 @@ mod cse;
 mod dce;
 mod inline;
 
-pub use canonicalize::{CANONICALIZE, Pattern, Rewriter, Rewritten};
-pub use cse::CSE;
-pub use dce::{DCE, erase_dead_code};
-pub use inline::INLINE;
 use toy_source::Problems;
 
+pub use self::canonicalize::{CANONICALIZE, Pattern, Rewriter, Rewritten};
+pub use self::cse::CSE;
+pub use self::dce::{DCE, erase_dead_code};
+pub use self::inline::INLINE;
 use crate::builtin::Module;
 
 /// A step that takes a verified module to a verified module, or refuses it.

@@ -52,22 +52,28 @@ fn verify_types(ir: &Ir, op: Op) -> Verdict {
         if (constraint.accepts)(ir, ty) {
             return Ok(());
         }
-        let (name, wanted, ty) = (def.name, constraint.description, ir.spell_type(ty));
+        let name = def.name;
+        let wanted = constraint.description;
+        let ty = ir.spell_type(ty);
         Err(ir.error(op, format!("this {noun} of `{name}` must be {wanted}, not `{ty}`")))
     };
     let operands = def.operands.iter().chain(def.more_operands.iter().cycle());
     let results = def.results.iter().chain(def.more_results.iter().cycle());
-    ir.operand_types(op)
-        .zip(operands)
-        .try_for_each(|(ty, wanted)| verify("operand", ty, wanted))?;
-    ir.result_types(op).zip(results).try_for_each(|(ty, wanted)| verify("result", ty, wanted))
+    for (ty, wanted) in ir.operand_types(op).zip(operands) {
+        verify("operand", ty, wanted)?;
+    }
+    for (ty, wanted) in ir.result_types(op).zip(results) {
+        verify("result", ty, wanted)?;
+    }
+    Ok(())
 }
 
 fn verify_count(ir: &Ir, op: Op, noun: &str, found: usize, wanted: usize) -> Verdict {
     if found == wanted {
         return Ok(());
     }
-    let (name, wanted) = (ir.name(op), counted(wanted, noun));
+    let name = ir.name(op);
+    let wanted = counted(wanted, noun);
     Err(ir.error(op, format!("`{name}` must have {wanted}, but this one has {found}")))
 }
 
@@ -86,10 +92,9 @@ fn verify_properties(ir: &Ir, op: Op) -> Verdict {
             Some(_) => {}
         }
     }
-    let mut required = def
-        .properties
-        .iter()
-        .filter(|p| matches!(p.role, Role::Required | Role::InDictionary { is_required: true }));
+    let mut required = def.properties.iter().filter(|property| {
+        matches!(property.role, Role::Required | Role::InDictionary { is_required: true })
+    });
     let Some(missing) = required.find(|property| ir.property(op, property.name).is_none()) else {
         return Ok(());
     };

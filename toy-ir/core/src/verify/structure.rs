@@ -8,8 +8,12 @@ use crate::builtin::UNREGISTERED;
 use crate::{Block, ControlFlow, Ir, Op, Region, Traits, Value};
 
 pub fn verify_structure(ir: &Ir, root: Op) -> Result<(), Problems> {
-    let (defined, flows, problems) = Default::default();
-    let mut checker = Checker { ir, defined, flows, problems };
+    let mut checker = Checker {
+        ir,
+        defined: EntitySet::new(),
+        flows: FxHashMap::default(),
+        problems: Problems::default(),
+    };
     checker.op(root);
     checker.problems.into_result()
 }

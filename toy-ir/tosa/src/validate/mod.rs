@@ -26,8 +26,8 @@ pub static VALIDATE: Pass = Pass::check(
 );
 
 fn run(module: &mut Module) -> Result<(), Problems> {
-    let (unchecked, problems) = Default::default();
-    let mut validator = Validator { ir: &module.ir, unchecked, problems };
+    let mut validator =
+        Validator { ir: &module.ir, unchecked: HashSet::new(), problems: Problems::default() };
     validator.visit(module.op, &Target::default());
     validator.problems.into_result()
 }
@@ -159,7 +159,8 @@ fn check_size(op: Checked, ty: Type, level: Level, target: &Target) -> Verdict {
     let element_bytes = ir.scalar(tensor.element).map_or(1, |scalar| scalar.bytes() as u64);
     let bytes = shape.into_iter().fold(element_bytes, u64::saturating_mul);
     op.require(bytes <= most_bytes, || {
-        let (ty, most) = (ir.spell_type(ty), grouped(most_bytes));
+        let ty = ir.spell_type(ty);
+        let most = grouped(most_bytes);
         format!("has a `{ty}`, but level {name} allows a tensor at most {most} bytes")
     })
 }

@@ -58,7 +58,8 @@ impl<'s> Parser<'_, 's> {
     fn variables(&mut self) -> Parsed<Variables<'s>> {
         let mut by_name = FxHashMap::default();
         let mut declare = |parser: &mut Self| {
-            let (span, name) = (parser.here(), parser.identifier("a name such as `d0`")?);
+            let span = parser.here();
+            let name = parser.identifier("a name such as `d0`")?;
             match by_name.insert(name, (by_name.len(), span)) {
                 Some((_, first)) => Err(Diagnostic::redefinition("variable", name, span, first)),
                 None => Ok(()),
@@ -94,7 +95,8 @@ impl<'s> Parser<'_, 's> {
             let inner = self.nested(|parser| parser.affine_expression(variables))?;
             return self.expect(")").map(|()| inner);
         }
-        let (span, name) = (self.here(), self.identifier("a dimension, a symbol or a number")?);
+        let span = self.here();
+        let name = self.identifier("a dimension, a symbol or a number")?;
         match variables.by_name.get(name) {
             Some(&(number, _)) => Ok(Some(Subscript::Variable(number))),
             None => {

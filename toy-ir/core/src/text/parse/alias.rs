@@ -120,10 +120,8 @@ impl<'s> Parser<'_, 's> {
             return Ok(text);
         }
         let limit = limits::SOURCE_BYTES >> 20;
-        Err(Diagnostic::error(
-            span,
-            format!("written out, the locations are over the limit of {limit} MiB"),
-        ))
+        let message = format!("written out, the locations are over the limit of {limit} MiB");
+        Err(Diagnostic::error(span, message))
     }
 
     fn is_alias(&self, name: &str) -> bool {
@@ -133,9 +131,8 @@ impl<'s> Parser<'_, 's> {
     pub(super) fn expand_alias(&mut self, name: &str, span: Span) -> Parsed<Aliased> {
         let Some(&Alias { value, size, .. }) = self.aliases.by_name.get(name) else {
             let near = did_you_mean(name, self.aliases.by_name.keys().copied());
-            return Err(
-                Diagnostic::error(span, format!("there is no alias `{name}`")).maybe_help(near)
-            );
+            let error = Diagnostic::error(span, format!("there is no alias `{name}`"));
+            return Err(error.maybe_help(near));
         };
         if self.depth + size.depth > limits::NESTING {
             return Err(limits::nesting_exceeded(span));

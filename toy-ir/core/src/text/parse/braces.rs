@@ -29,11 +29,9 @@ fn faulty_brace(text: &str) -> Option<(u32, Diagnostic)> {
         if code[indent..].starts_with('}') {
             let (opener_indent, opener) = open.pop()?;
             if indent < opener_indent {
-                let error = Diagnostic::error(opener, "this `{` is never closed");
-                return Some((
-                    opener.start,
-                    error.label(brace_at(indent), "this closes an outer one"),
-                ));
+                let error = Diagnostic::error(opener, "this `{` is never closed")
+                    .label(brace_at(indent), "this closes an outer one");
+                return Some((opener.start, error));
             } else if indent > opener_indent {
                 let error = Diagnostic::error(brace_at(indent), "this `}` has no `{` to close");
                 return Some((opener.start, error.here("no `{` is open at this indentation")));

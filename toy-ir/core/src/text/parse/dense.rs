@@ -46,7 +46,8 @@ impl<'s> Parser<'_, 's> {
         let text = self.text_since(start);
         self.expect(":")?;
         let type_start = self.position;
-        let (ty, end) = (self.ty()?, self.previous_end);
+        let ty = self.ty()?;
+        let end = self.previous_end;
         let type_span = self.since(type_start);
 
         self.jump_to(start);

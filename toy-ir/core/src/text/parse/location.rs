@@ -71,22 +71,23 @@ impl Parser<'_, '_> {
                 let caller = parser.location()?;
                 parser.expect(")").map(|()| format!("callsite({callee} at {caller})"))
             }
-            (_, "fused") => {
-                parser.expect("fused")?;
-                let mut metadata = String::new();
-                if parser.eat("<") {
-                    let (span, attribute) = (parser.here(), parser.attribute()?);
-                    metadata = parser
-                        .copy_of(format!("<{}>", parser.ir.spell_attribute(attribute)), span)?;
-                    parser.expect(">")?;
-                }
-                Ok(format!(
-                    "fused{metadata}[{}]",
-                    parser.list("[", "]", Self::location)?.join(", ")
-                ))
-            }
+            (_, "fused") => parser.fused_location(),
             _ => Err(parser.expected("a location such as `\"file\":1:1`")),
         })
+    }
+
+    /// `fused[a, b]` or `fused<attribute>[a, b]`
+    fn fused_location(&mut self) -> Parsed<String> {
+        self.expect("fused")?;
+        let mut metadata = String::new();
+        if self.eat("<") {
+            let span = self.here();
+            let attribute = self.attribute()?;
+            metadata = self.copy_of(format!("<{}>", self.ir.spell_attribute(attribute)), span)?;
+            self.expect(">")?;
+        }
+        let parts = self.list("[", "]", Self::location)?;
+        Ok(format!("fused{metadata}[{}]", parts.join(", ")))
     }
 
     /// `"file":1:2`, `"file":1:2 to 3:4`, `"name"` or `"name"(location)`

@@ -21,18 +21,14 @@ pub enum Number {
 impl Number {
     /// `None` if `spelling` is no number of the type `scalar`.
     pub fn read(spelling: &str, scalar: Scalar) -> Option<Number> {
+        let is_negative = spelling.starts_with('-');
         let unsigned = spelling.strip_prefix('-').unwrap_or(spelling);
         let hex_digits = unsigned.strip_prefix("0x");
         if scalar.kind == ScalarKind::Float {
-            return match hex_digits {
-                None => spelling.parse().ok().map(Number::Float),
-                Some(digits) => u128::from_str_radix(digits, 16)
-                    .ok()
-                    .filter(|bits| {
-                        unsigned == spelling && 128 - bits.leading_zeros() <= scalar.bits
-                    })
-                    .map(Number::Bits),
-            };
+            let Some(digits) = hex_digits else { return spelling.parse().ok().map(Number::Float) };
+            let bits = u128::from_str_radix(digits, 16).ok()?;
+            let fits = !is_negative && 128 - bits.leading_zeros() <= scalar.bits;
+            return fits.then_some(Number::Bits(bits));
         }
         let magnitude = match (spelling, hex_digits) {
             ("true" | "false", _) if scalar.bits == 1 => Ok(i128::from(spelling == "true")),
@@ -40,11 +36,14 @@ impl Number {
             (_, None) => unsigned.parse(),
         };
         match magnitude {
-            Ok(magnitude) => Some(if unsigned == spelling { magnitude } else { -magnitude })
-                .filter(|&value| scalar.holds(value))
-                .map(Number::Integer),
-            Err(error) => (*error.kind() == IntErrorKind::PosOverflow && scalar.bits > 127)
-                .then_some(Number::Wide),
+            Ok(magnitude) => {
+                let value = if is_negative { -magnitude } else { magnitude };
+                scalar.holds(value).then_some(Number::Integer(value))
+            }
+            Err(error) if *error.kind() == IntErrorKind::PosOverflow && scalar.bits > 127 => {
+                Some(Number::Wide)
+            }
+            Err(_) => None,
         }
     }
 

@@ -22,8 +22,8 @@ pub struct Draft {
 
 impl Draft {
     pub(super) fn new(def: &'static OpDef, span: Span, is_partial: bool) -> Draft {
-        let (operands, operand_types) = Default::default();
-        Draft { operands, operand_types, span, new: NewOp::new(def), is_partial }
+        let new = NewOp::new(def);
+        Draft { operands: SmallVec::new(), operand_types: SmallVec::new(), span, new, is_partial }
     }
 
     pub fn def(&self) -> &'static OpDef {
@@ -137,14 +137,16 @@ impl Parser<'_, '_> {
         let mut results = self.ir.results(op);
         let named = names.iter().map(|&(_, count)| count as usize).sum::<usize>();
         if !names.is_empty() && named != results.len() {
-            let (name, results) = (self.ir.name(op), counted(results.len(), "result"));
+            let name = self.ir.name(op);
+            let results = counted(results.len(), "result");
             let message =
                 format!("this `{name}` has {results}, but is given {}", counted(named, "name"));
             return Err(self.ir.error(op, message));
         }
-        names
-            .iter()
-            .try_for_each(|&(name, count)| self.define(name, (&mut results).take(count as usize)))
+        for (name, count) in names {
+            self.define(name, results.by_ref().take(count as usize))?;
+        }
+        Ok(())
     }
 
     /// `%name` or `%name:count`

@@ -21,7 +21,8 @@ pub(super) struct GenericName {
 
 impl Parser<'_, '_> {
     pub(super) fn custom_op_name(&mut self) -> Parsed<(&'static OpDef, Syntax, Span)> {
-        let (start, name) = (self.position, self.peek_identifier());
+        let start = self.position;
+        let name = self.peek_identifier();
         if name.is_empty() {
             // The mistake is here, not at the end of the line before.
             self.previous_end = self.position;
@@ -43,14 +44,16 @@ impl Parser<'_, '_> {
 
     pub(super) fn generic_op_name(&mut self) -> Parsed<(GenericName, Span)> {
         let start = self.position;
-        let (written, span) = (self.raw_string()?, self.since(start));
+        let written = self.raw_string()?;
+        let span = self.since(start);
         if let Some(&known) = self.generic_names.get(written) {
             return Ok((known, span));
         }
         self.jump_to(start);
         let name = self.string()?;
         let def = self.generic_op_def(&name, span)?;
-        let (name, is_partial) = (self.ir.string_attribute(&name), self.is_partial(def));
+        let name = self.ir.string_attribute(&name);
+        let is_partial = self.is_partial(def);
         let known = GenericName { name, def, is_partial };
         self.generic_names.insert(written, known);
         Ok((known, span))
@@ -113,12 +116,12 @@ impl Parser<'_, '_> {
         });
         let (prefix, short) = name.split_at(name.find('.').map_or(0, |dot| dot + 1));
         let same_dialect = names().filter_map(|known| known.strip_prefix(prefix));
+        let is_toy = matches!(name, "def" | "struct");
         Diagnostic::error(span, format!("there is no operation named `{name}`"))
             .maybe_help(renamed)
             .maybe_help(did_you_mean_after(prefix, short, same_dialect))
             .maybe_help(
-                matches!(name, "def" | "struct")
-                    .then_some("this is Toy, but it is being read as MLIR; pass `-x=toy`"),
+                is_toy.then_some("this is Toy, but it is being read as MLIR; pass `-x=toy`"),
             )
     }
 }

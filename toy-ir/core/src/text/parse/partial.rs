@@ -42,7 +42,8 @@ fn looks_ahead_in_graph(ir: &Ir, op: Op) -> bool {
 }
 
 fn register_if_fitting(ir: &mut Ir, op: Op, def: &'static OpDef) {
-    let (written, attributes) = (ir.properties(op), ir.attributes(op));
+    let written = ir.properties(op);
+    let attributes = ir.attributes(op);
     let implied_text = |name: &str| match def.property(name)?.role {
         Role::Implied(text) => Some(text),
         _ => None,

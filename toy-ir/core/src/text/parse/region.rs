@@ -52,7 +52,8 @@ impl<'s> Parser<'_, 's> {
             parser.nested(|parser| parser.blocks(region, arguments))
         });
         self.report_undefined_labels();
-        (self.labels, self.default_dialect) = (outer_labels, outer_dialect);
+        self.labels = outer_labels;
+        self.default_dialect = outer_dialect;
         draft.add_region(region);
         parsed.map(|()| region)
     }
@@ -86,14 +87,16 @@ impl<'s> Parser<'_, 's> {
     fn block_header(&mut self) -> Parsed<(Block, Vec<Argument>)> {
         let start = self.position;
         let block = self.successor()?;
-        let (name, span) = (self.text_since(start), self.since(start));
+        let name = self.text_since(start);
+        let span = self.since(start);
         if let Some((_, first)) = self.labels.insert(name, (block, span))
             && self.ir.parent_region(block).is_some()
         {
             return Err(Diagnostic::redefinition("block", name, span, first));
         }
         let argument = |parser: &mut Self| {
-            let (name, ty) = (parser.argument_name()?, parser.ty()?);
+            let name = parser.argument_name()?;
+            let ty = parser.ty()?;
             Ok(Argument { name, ty, location: parser.trailing_location(name.span)? })
         };
         let arguments = if self.at("(") { self.list("(", ")", argument)? } else { Vec::new() };

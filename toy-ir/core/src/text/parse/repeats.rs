@@ -41,7 +41,8 @@ impl<'s> Parser<'_, 's> {
         parse: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
         let Some(end) = end else { return parse(self) };
-        let (start, text) = (self.position, &self.rest()[..=end]);
+        let start = self.position;
+        let text = &self.rest()[..=end];
         if let Some(&value) = known(&mut self.repeats).get(text) {
             self.advance(text.len());
             return Ok(value);

@@ -97,10 +97,8 @@ impl<'s> Parser<'_, 's> {
                     .maybe_help(did_you_mean_after("%", &name[1..], names.map(|name| &name[1..]))),
                 count => {
                     let count = counted(count, "value");
-                    Diagnostic::error(
-                        span,
-                        format!("there is no `{name}#{index}`: it names {count}"),
-                    )
+                    let message = format!("there is no `{name}#{index}`: it names {count}");
+                    Diagnostic::error(span, message)
                 }
             };
             self.problems.push(error);

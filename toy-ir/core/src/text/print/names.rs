@@ -50,8 +50,13 @@ struct Namer<'ir> {
 
 impl Names {
     pub fn assign(ir: &Ir, root: Op, generic: bool) -> Names {
-        let (names, next, hints_in_scope) = Default::default();
-        let mut namer = Namer { ir, generic, names, next, hints_in_scope };
+        let mut namer = Namer {
+            ir,
+            generic,
+            names: Names::default(),
+            next: Counters::default(),
+            hints_in_scope: IndexSet::default(),
+        };
         ir.regions(root).iter().for_each(|&region| namer.region(region));
         namer.names
     }
@@ -82,7 +87,8 @@ impl Names {
 impl Namer<'_> {
     fn region(&mut self, region: Region) {
         let ir = self.ir;
-        let (outer_counters, outer_hints) = (self.next, self.hints_in_scope.len());
+        let outer_counters = self.next;
+        let outer_hints = self.hints_in_scope.len();
         let mut nested = Vec::new();
         for (&block, number) in ir.blocks(region).iter().zip(0..) {
             self.names.blocks[block] = number;

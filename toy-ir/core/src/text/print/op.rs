@@ -104,7 +104,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn op_line(&mut self, op: Op) {
-        let (ir, def) = (self.ir, self.ir.def(op));
+        let ir = self.ir;
+        let def = ir.def(op);
         self.turn_to(Some(op));
         self.start_line();
         if !ir.results(op).is_empty() {
