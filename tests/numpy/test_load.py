@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 import numpy
-from numpy.lib.format import write_array
+from numpy.lib.format import write_array, write_array_header_1_0
 from toy import output, refusal, write_main
 
 RANDOM = numpy.random.default_rng(1)
@@ -110,6 +110,13 @@ class Refusals(unittest.TestCase):
     def test_empty_array(self) -> None:
         numpy.save("data.npy", numpy.ones((0, 3)))
         self.assertRegex(refusal("toyc main.toy"), "data.npy.*dimension")
+
+    def test_impossible_shape(self) -> None:
+        with open("data.npy", "wb") as file:
+            write_array_header_1_0(
+                file, {"descr": "<f8", "fortran_order": False, "shape": (2**32,) * 3}
+            )
+        self.assertRegex(refusal("toyc main.toy"), "data.npy.*more than the limit")
 
     def test_other_shape_when_run(self) -> None:
         for shape in [(3, 2), (6,), (2,), (2, 3, 1), (2, 30), (), (2, 3, 0)]:

@@ -55,7 +55,7 @@ impl Shell {
     }
 }
 
-/// Looks where llvm-sys does, so the tools are those of the LLVM that was linked.
+/// Looks for LLVM 22 where llvm-sys does.
 fn llvm_tools() -> PathBuf {
     if let Some(prefix) = std::env::var_os("LLVM_SYS_221_PREFIX") {
         return Path::new(&prefix).join("bin");

@@ -30,8 +30,8 @@ enum Failure {
 
 impl<'t, 'llvm> Bodies<'t, 'llvm> {
     pub fn new(translator: &'t Translator<'llvm, 't>) -> Self {
-        let (values, blocks) = Default::default();
-        Bodies { translator, builder: translator.context.create_builder(), values, blocks }
+        let builder = translator.context.create_builder();
+        Bodies { translator, builder, values: Default::default(), blocks: Default::default() }
     }
 
     pub fn define(&mut self, op: Op, function: FunctionValue<'llvm>) -> Verdict {

@@ -28,7 +28,7 @@ impl Printer<'_> {
                 if count > MOST_DECIMAL_ELEMENTS && matches!(scalar.bits, 8 | 16 | 32 | 64) =>
             {
                 self.text("\"0x");
-                for run in bits.chunks(1 << 10) {
+                for run in bits.chunks(1 << 7) {
                     let words = run.iter().map(|bits| bits.to_le_bytes());
                     let bytes: Vec<u8> = match scalar.bytes() {
                         // Whole words are copied many at once.
