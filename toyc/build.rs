@@ -2,12 +2,11 @@
 //! here because `cargo install` honours a build script, but not `.cargo/config.toml`.
 
 fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=startup.ld");
     if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
         // LLVM's tables then need no relocating.
         println!("cargo::rustc-link-arg-bins=-no-pie");
-        // Its initializers then lie together, on few pages.
-        println!("cargo::rustc-link-arg-bins=-Wl,-z,keep-text-section-prefix");
+        println!("cargo::rustc-link-arg-bins=-T{}/startup.ld", env!("CARGO_MANIFEST_DIR"));
         for library in ["stdc++", "z", "zstd"] {
             println!("cargo::rustc-link-lib=static:-bundle={library}");
         }

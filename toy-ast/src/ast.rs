@@ -1,7 +1,8 @@
 //! The syntax tree.
 //!
 //! Runs of operators, signs and fields are lists, not nested nodes. The tree is thus only as deep
-//! as the brackets in the text, which are limited, and code may recurse over it freely.
+//! as the brackets in the text, which are limited, and code may recurse over it freely. The
+//! common lists are boxed slices, since a `Vec` of one item has room for four.
 
 use std::rc::Rc;
 
@@ -21,8 +22,8 @@ pub enum Item<'s> {
 pub struct Function<'s> {
     pub keyword: Span,
     pub name: Name<'s>,
-    pub parameters: Vec<Binding<'s>>,
-    pub body: Vec<Statement<'s>>,
+    pub parameters: Box<[Binding<'s>]>,
+    pub body: Box<[Statement<'s>]>,
 }
 
 pub struct Struct<'s> {
@@ -77,7 +78,7 @@ pub enum ExprKind<'s> {
     Variable(&'s str),
     Call {
         callee: Name<'s>,
-        arguments: Vec<Expr<'s>>,
+        arguments: Box<[Expr<'s>]>,
     },
     /// `base.a.b`
     Fields {
@@ -92,7 +93,7 @@ pub enum ExprKind<'s> {
     /// `first + a - b`: operators of one precedence, applied from the left.
     Chain {
         first: Box<Expr<'s>>,
-        rest: Vec<Operation<'s>>,
+        rest: Box<[Operation<'s>]>,
     },
 }
 

@@ -48,6 +48,7 @@ fn function<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Function<'s>> {
     let parameters = parameter
         .separated_by(just(Token::Comma))
         .collect()
+        .map(Vec::into_boxed_slice)
         .delimited_by(just(Token::OpenParen), just(Token::CloseParen));
 
     let empty_statements = just(Token::Semicolon).ignored().repeated();
@@ -56,6 +57,7 @@ fn function<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Function<'s>> {
         .then_ignore(empty_statements)
         .repeated()
         .collect()
+        .map(Vec::into_boxed_slice)
         .delimited_by(
             just(Token::OpenBrace).then(empty_statements),
             just(Token::CloseBrace).ignored().recover_with(via_parser(empty())),
@@ -182,8 +184,11 @@ fn expression<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Expr<'s>> {
 
 fn atom<'t, 's>(tokens: &'t Tokens<'s>, expr: impl Rule<'t, Expr<'s>>) -> impl Rule<'t, Expr<'s>> {
     let list = expr.clone().separated_by(just(Token::Comma));
-    let arguments =
-        list.clone().collect().delimited_by(just(Token::OpenParen), just(Token::CloseParen));
+    let arguments = list
+        .clone()
+        .collect()
+        .map(Vec::into_boxed_slice)
+        .delimited_by(just(Token::OpenParen), just(Token::CloseParen));
     let variable_or_call = name(tokens).then(arguments.or_not()).map(|parts| match parts {
         (callee, Some(arguments)) => ExprKind::Call { callee, arguments },
         (variable, None) => ExprKind::Variable(variable.text),
@@ -217,7 +222,7 @@ fn chain<'t, 's>(
         if rest.is_empty() {
             return first;
         }
-        let kind = ExprKind::Chain { first: Box::new(first), rest };
+        let kind = ExprKind::Chain { first: Box::new(first), rest: rest.into() };
         Expr { span: tokens.span(extra.span().into_range()), kind }
     })
 }

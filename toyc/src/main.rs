@@ -4,7 +4,5 @@ use std::process::ExitCode;
 static ALLOCATOR: lowering_llvm::ExitOnFailure = lowering_llvm::ExitOnFailure;
 
 fn main() -> ExitCode {
-    // Starting up has touched pages all over LLVM.
-    lowering_llvm::release_pages();
     toyc::main(std::env::args_os())
 }

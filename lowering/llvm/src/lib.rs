@@ -14,7 +14,7 @@ mod stdout;
 mod translate;
 mod units;
 
-pub use allocator::{ExitOnFailure, release_pages};
+pub use allocator::ExitOnFailure;
 pub use backend::Backend;
 pub use cpu::{Cpu, NATIVE};
 pub use jit::Executable;
