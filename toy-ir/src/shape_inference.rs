@@ -125,7 +125,7 @@ impl<'ir> Analysis<'ir> {
             }
             let known = match graph.and_then(|graph| graph.callee(self.ir, op)) {
                 Some(callee) => self.call(op, callee, graph),
-                None if self.ir.is(op, &LOAD) || self.ir.is(op, &SAVE) => self.access_file(op),
+                None if dialect::accesses_file(self.ir, op) => self.access_file(op),
                 None => self.result_of(op),
             };
             for result in self.ir.results(op) {

@@ -8,7 +8,7 @@ use ir_core::builtin::Module;
 use ir_core::passes::Pass;
 use ir_core::text::{ParseOptions, parse_module, print_module};
 use lowering_llvm::{Backend, Cpu, Executable};
-use toy_ir::dialect::{LOAD, SAVE, path};
+use toy_ir::dialect::{accesses_file, path};
 use toy_ir::{IrgenOptions, npy};
 use toy_source::{Diagnostic, Problems, Source, Span};
 
@@ -144,7 +144,7 @@ impl<'a> Compilation<'a, '_> {
     fn protect_data_files(&self, Module { ir, op, .. }: &Module) -> Verdict {
         let Output::File(output) = self.output else { return Ok(()) };
         let output = npy::identity(output);
-        let mut accesses = ir.walk(*op).filter(|&op| ir.is(op, &LOAD) || ir.is(op, &SAVE));
+        let mut accesses = ir.walk(*op).filter(|&op| accesses_file(ir, op));
         let Some(op) = accesses.find(|&op| npy::identity(path(ir, op)) == output) else {
             return Ok(());
         };

@@ -85,7 +85,7 @@ fn export(ir: &mut Ir, main: Op) -> Verdict {
 
 /// The loads that come first among the accesses to their files.
 fn inputs(ir: &Ir, main: Op) -> Vec<Op> {
-    let accesses = ir.body_ops(main).filter(|&op| ir.is(op, &toy::LOAD) || ir.is(op, &toy::SAVE));
+    let accesses = ir.body_ops(main).filter(|&op| toy::accesses_file(ir, op));
     accesses.unique_by(|&op| file(ir, op)).filter(|&op| ir.is(op, &toy::LOAD)).collect()
 }
 

@@ -72,7 +72,7 @@ fn find_runs(ir: &Ir, buffers: &Buffers, body: Block) -> Vec<Run> {
             runs.push(std::mem::take(&mut run));
         }
         // A nest that ends one run may start the next.
-        if let Some(nest) = nest.filter(|nest| admits(&run, nest)) {
+        if let Some(nest) = nest.filter(|nest| goes_on || admits(&run, nest)) {
             run.written.extend(nest.stores().map(|store| store.element.memref));
             run.nests.push(nest);
         }

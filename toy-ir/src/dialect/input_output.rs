@@ -54,6 +54,10 @@ const NUMBERS: Constraint = Constraint {
     accepts: |ir, ty| ir.element_type(ty) == Some(Type::F64),
 };
 
+pub fn accesses_file(ir: &Ir, op: Op) -> bool {
+    ir.is(op, &LOAD) || ir.is(op, &SAVE)
+}
+
 /// The file of a `toy.load` or a `toy.save`.
 pub fn path(ir: &Ir, op: Op) -> &str {
     ir.text_property(op, PATH.name).unwrap_or_default()

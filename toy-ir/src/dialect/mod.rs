@@ -14,7 +14,7 @@ use ir_core::{Constraint, Dialect, Ir, OpDef, Type, TypeData};
 
 pub use self::elementwise::*;
 pub use self::functions::{FUNC, GENERIC_CALL, RETURN};
-pub use self::input_output::{LOAD, PATH, PRINT, SAVE, path};
+pub use self::input_output::{LOAD, PATH, PRINT, SAVE, accesses_file, path};
 pub use self::reductions::{MATMUL, MAX, Reduction, SUM};
 pub use self::structs::{STRUCT_ACCESS, STRUCT_CONSTANT, StructAccess, field_types, struct_type};
 pub use self::tensors::{CAST, CONSTANT, Constant, RESHAPE, TRANSPOSE};
