@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use ir_core::{Block, Ir, Op, OpView, Subscript, Value};
 use itertools::Itertools;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::dialects::affine::{self, Element, For};
 use crate::dialects::{arith, func, memref};
@@ -14,7 +14,7 @@ use crate::elementwise;
 /// Perfectly nested loops around nothing but loads, stores and arithmetic.
 pub struct Nest {
     /// Outermost first.
-    pub loops: SmallVec<[Loop; 3]>,
+    pub loops: SmallVec<Loop, 3>,
     pub body: Block,
     /// In the order of the body.
     pub accesses: Vec<Access>,
@@ -34,7 +34,7 @@ pub struct Access {
     pub element: Element,
     pub is_store: bool,
     /// How many elements a step of each loop moves it.
-    pub strides: SmallVec<[u64; 3]>,
+    pub strides: SmallVec<u64, 3>,
 }
 
 /// `element = combine(element, term)`, where the terms may come in any order.
@@ -166,7 +166,7 @@ impl Nest {
 
     fn access(&self, ir: &Ir, op: Op, element: Element) -> Access {
         let shape = memref::shape(ir, element.memref);
-        let mut strides = smallvec![0; self.loops.len()];
+        let mut strides = smallvec::from_elem(0, self.loops.len());
         let mut stride = 1;
         for (&subscript, extent) in zip(&element.subscripts, shape).rev() {
             if let Some(level) = self.level_of(subscript) {

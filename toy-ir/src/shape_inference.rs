@@ -137,7 +137,7 @@ impl<'ir> Analysis<'ir> {
     }
 
     fn call(&mut self, call: Op, callee: Op, graph: Option<&CallGraph>) -> Known {
-        let arguments: SmallVec<[_; 2]> = self.ir.operands(call).map(|a| self.known[a]).collect();
+        let arguments: SmallVec<_, 2> = self.ir.operands(call).map(|a| self.known[a]).collect();
         self.calls.push(call);
         let result = crate::with_stack(|| self.function(callee, &arguments, graph));
         self.calls.pop();
@@ -186,7 +186,7 @@ impl<'ir> Analysis<'ir> {
             Known::Tensor(tensor) => Some(tensor),
             _ => None,
         });
-        let Some(operands) = operands.collect::<Option<SmallVec<[_; 2]>>>() else {
+        let Some(operands) = operands.collect::<Option<SmallVec<_, 2>>>() else {
             return Known::Nothing;
         };
         match shapes::infer(ir, op, &operands) {

@@ -122,7 +122,7 @@ impl<'t, 'llvm> Bodies<'t, 'llvm> {
                 return Ok(call.try_as_basic_value().basic());
             }
             _ if ir.has(op, Traits::PURE) => {
-                let operands: SmallVec<[_; 3]> =
+                let operands: SmallVec<_, 3> =
                     ir.operands(op).map(|each| self.values[&each]).collect();
                 compute(builder, ir, op, &operands, result_type()?).ok_or(Failure::Unsupported)?
             }

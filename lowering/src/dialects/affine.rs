@@ -9,7 +9,7 @@ use ir_core::{
     AffineMap, Attribute, AttributeData, Block, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef,
     OpView, Place, Property, Subscript, Traits, Type, Value, Verdict,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use toy_source::Diagnostic;
 
 use super::memref::NUMBERS;
@@ -87,7 +87,7 @@ pub struct For {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Element {
     pub memref: Value,
-    pub subscripts: SmallVec<[Subscript<Value>; 2]>,
+    pub subscripts: SmallVec<Subscript<Value>, 2>,
 }
 
 impl OpView for For {
@@ -168,7 +168,7 @@ impl Element {
 /// Inserts one loop for each dimension of `shape`. `fill` builds the innermost body from the
 /// counters, outermost first.
 pub fn loop_nest(builder: &mut Builder, shape: &[u64], fill: impl FnOnce(&mut Builder, &[Value])) {
-    let mut counters = SmallVec::<[Value; 4]>::new();
+    let mut counters = SmallVec::<Value, 4>::new();
     let mut inner = builder.at(builder.place);
     for &extent in shape {
         let (region, body) = inner.ir.new_body(&[Type::INDEX], inner.location);
@@ -193,7 +193,7 @@ fn memref_position(ir: &Ir, op: Op) -> usize {
 }
 
 fn bound_map(ir: &mut Ir, bound: i64) -> Attribute {
-    let map = AffineMap { dimensions: 0, results: smallvec![Subscript::Constant(bound)] };
+    let map = AffineMap { dimensions: 0, results: [Subscript::Constant(bound)].into() };
     ir.intern_attribute(AttributeData::AffineMap(map))
 }
 
@@ -201,7 +201,7 @@ fn bound_map(ir: &mut Ir, bound: i64) -> Attribute {
 fn split_subscripts<V: Copy>(
     ir: &mut Ir,
     subscripts: &[Subscript<V>],
-) -> (Attribute, SmallVec<[V; 4]>) {
+) -> (Attribute, SmallVec<V, 4>) {
     let mut variables = SmallVec::new();
     let mut number = |variable| {
         variables.push(variable);

@@ -149,7 +149,7 @@ pub fn is_allocation(ir: &Ir, buffer: Value) -> bool {
     ir.defining_op(buffer).is_some_and(|op| ir.is(op, &ALLOC))
 }
 
-pub fn deallocs(ir: &Ir, buffer: Value) -> SmallVec<[Op; 1]> {
+pub fn deallocs(ir: &Ir, buffer: Value) -> SmallVec<Op, 1> {
     ir.users(buffer).filter(|&user| ir.is(user, &DEALLOC)).collect()
 }
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Emitter, Expr, Routine, Var, with_alignment, with_operands};
 use crate::dialects::llvm;
 
-type Vars = SmallVec<[Var; 4]>;
+type Vars = SmallVec<Var, 4>;
 
 impl Emitter<'_> {
     pub fn eval(&mut self, expr: impl Into<Expr>) -> Var {
@@ -145,7 +145,7 @@ impl Emitter<'_> {
 
     /// Evaluates operands that are to have one type, which the literals get from the others.
     fn alike(&mut self, operands: impl IntoIterator<Item = Expr>, mut wanted: Type) -> Vars {
-        let mut computed = SmallVec::<[Expr; 3]>::new();
+        let mut computed = SmallVec::<Expr, 3>::new();
         for operand in operands {
             if let Expr::Integer(_) | Expr::Float(_) = operand {
                 computed.push(operand);

@@ -18,7 +18,7 @@ const MOST_OPS_IN_A_BLOCK: usize = 1024;
 
 /// Leaves out the terminator, if it is a `func.return` or an `affine.yield`.
 pub fn convert(e: &mut Emitter, values: &mut ValueMap, block: Block) -> Verdict {
-    for (count, op) in (1usize..).zip(e.builder.ops(block).collect::<SmallVec<[Op; 8]>>()) {
+    for (count, op) in (1usize..).zip(e.builder.ops(block).collect::<SmallVec<Op, 8>>()) {
         if count.is_multiple_of(MOST_OPS_IN_A_BLOCK) {
             e.split_block();
         }
@@ -42,7 +42,7 @@ pub fn address(e: &mut Emitter, values: &ValueMap, element: &Element) -> Var {
 /// Returns what stands for the op's result, if it has one.
 fn convert_op(e: &mut Emitter, values: &mut ValueMap, op: Op) -> Result<Option<Var>, Diagnostic> {
     let ir = &*e.builder;
-    let operands: SmallVec<[Var; 4]> = ir.operands(op).map(|each| Var(values.get(each))).collect();
+    let operands: SmallVec<Var, 4> = ir.operands(op).map(|each| Var(values.get(each))).collect();
     let property = |name| ir.property(op, name).expect("a verified op has its properties");
     let bytes = |buffer: Value| memref::byte_size(ir, ir.type_of(buffer)).unwrap_or_default();
     match ir.def(op) {

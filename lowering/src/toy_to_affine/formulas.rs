@@ -91,7 +91,7 @@ impl Formula {
     ) -> Value {
         match self {
             Formula::Elementwise(scalar) => {
-                let mut operands = SmallVec::<[Value; 2]>::new();
+                let mut operands = SmallVec::<Value, 2>::new();
                 for (index, &input) in inputs.iter().enumerate() {
                     operands.push(match inputs[..index].iter().position(|&other| other == input) {
                         Some(earlier) => operands[earlier],

@@ -95,8 +95,8 @@ impl<'ir> Lowering<'ir> {
     fn lower_body(mut self, main: Op) -> Verdict {
         for op in self.builder.body_ops(main).collect::<Vec<_>>() {
             check_types(&self.builder, op)?;
-            let operands: SmallVec<[Value; 2]> = self.builder.operands(op).collect();
-            let inputs: SmallVec<[Value; 2]> =
+            let operands: SmallVec<Value, 2> = self.builder.operands(op).collect();
+            let inputs: SmallVec<Value, 2> =
                 operands.iter().map(|&tensor| self.buffer_of(tensor)).collect();
             self.builder.location = self.builder.location(op);
             self.lower(op, &inputs)?;

@@ -20,11 +20,11 @@ const LONGEST_SHORT_LOOP: u64 = 4096;
 pub struct SharedLoops {
     extractor: Extractor,
     /// Each function, and the order in which it takes the inputs and the output.
-    callees: FxHashMap<Kind, (Attribute, SmallVec<[usize; 3]>)>,
+    callees: FxHashMap<Kind, (Attribute, SmallVec<usize, 3>)>,
 }
 
 /// A formula, and the types of its inputs and its output.
-type Kind = (Formula, SmallVec<[Type; 4]>);
+type Kind = (Formula, SmallVec<Type, 4>);
 
 impl SharedLoops {
     pub fn if_many(module: &Module, main: Op) -> Option<SharedLoops> {
@@ -50,7 +50,7 @@ impl Lowering<'_> {
         };
 
         // With at most two inputs, a repeated one is adjacent.
-        let mut arguments = SmallVec::<[Value; 4]>::from(inputs);
+        let mut arguments = SmallVec::<Value, 4>::from(inputs);
         arguments.dedup();
         arguments.push(output);
         let kind = (formula, arguments.iter().map(|&argument| builder.type_of(argument)).collect());

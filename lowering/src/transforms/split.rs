@@ -56,7 +56,7 @@ impl Part {
         self.ops.clear();
         self.copies.clear();
         for &op in ops {
-            for inner in ir.walk(op).collect::<SmallVec<[_; 1]>>() {
+            for inner in ir.walk(op).collect::<SmallVec<_, 1>>() {
                 ir.map_operands(inner, |ir, value| self.copy(ir, value, op));
             }
             self.ops.push(op);
@@ -71,7 +71,7 @@ impl Part {
         let is_wanted =
             |&op: &Op| is_cheap_to_copy(ir, op) && ir.parent_block(op) == ir.parent_block(user);
         let Some(original) = ir.defining_op(value).filter(is_wanted) else { return value };
-        for operand in ir.operands(original).collect::<SmallVec<[_; 2]>>() {
+        for operand in ir.operands(original).collect::<SmallVec<_, 2>>() {
             let copy = self.copy(ir, operand, user);
             self.operands_of_copy.insert(operand, copy);
         }

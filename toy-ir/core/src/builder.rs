@@ -9,12 +9,12 @@ use crate::{Attribute, Block, Entries, Ir, Location, Op, OpDef, Region, Type, Va
 /// All that goes into an op.
 pub struct NewOp {
     pub(crate) def: &'static OpDef,
-    pub(crate) operands: SmallVec<[Value; 4]>,
-    pub(crate) results: SmallVec<[Type; 4]>,
+    pub(crate) operands: SmallVec<Value, 4>,
+    pub(crate) results: SmallVec<Type, 4>,
     pub(crate) properties: Entries,
     pub(crate) attributes: Entries,
-    pub(crate) regions: SmallVec<[Region; 4]>,
-    pub(crate) successors: SmallVec<[Block; 4]>,
+    pub(crate) regions: SmallVec<Region, 4>,
+    pub(crate) successors: SmallVec<Block, 4>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

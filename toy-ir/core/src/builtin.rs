@@ -1,5 +1,6 @@
 //! The module that holds a program, and the stand-in for ops that no dialect declares.
 
+use crate::passes::PassOptions;
 use crate::text::{Directive, Draft, Parsed, Parser, Piece, Printer, RegionStyle, Spellings};
 use crate::{
     Block, Constraint, Dialect, Ir, Location, NewOp, Op, OpDef, Property, Traits, Verdict,
@@ -51,6 +52,8 @@ pub struct Module {
     pub metadata: String,
     /// The processor that passes tune for. It is no part of the text.
     pub processor: Processor,
+    /// For the pass that runs next. They are no part of the text.
+    pub options: PassOptions,
     pub(crate) spellings: Spellings,
 }
 
@@ -79,6 +82,7 @@ impl Default for Module {
             aliases: String::new(),
             metadata: String::new(),
             processor: Processor::default(),
+            options: PassOptions::default(),
             spellings: Spellings::default(),
         }
     }

@@ -65,7 +65,7 @@ pub fn reshaped(from: &[u64], to: &[u64]) -> Result<Shape, Mismatch> {
 /// The shape of the result of `op`, if it has a rule, for operands with these shapes.
 pub fn infer(ir: &Ir, op: Op, operands: &[KnownTensor]) -> Option<Result<Shape, Diagnostic>> {
     let rule = ir.def(op).infer_shape?;
-    let shapes: SmallVec<[_; 2]> = operands.iter().filter_map(|each| ir.shape(each.ty)).collect();
+    let shapes: SmallVec<_, 2> = operands.iter().filter_map(|each| ir.shape(each.ty)).collect();
     let declared = ir.shape(ir.result_type(op));
     let mismatch = match (rule(ir, op, &shapes), declared) {
         (Ok(shape), Some(declared)) if *shape != *declared => contradiction(&shape, declared),
@@ -105,7 +105,7 @@ pub fn verify_shapes(ir: &Ir, op: Op) -> Verdict {
         return Ok(());
     }
     let shaped = |value| KnownTensor { ty: ir.type_of(value), origin: ir.value_span(value) };
-    let operands: SmallVec<[_; 2]> = ir.operands(op).map(shaped).collect();
+    let operands: SmallVec<_, 2> = ir.operands(op).map(shaped).collect();
     infer(ir, op, &operands).transpose().map(drop)
 }
 

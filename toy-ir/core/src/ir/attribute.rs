@@ -63,7 +63,7 @@ pub enum AttributeData {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct AffineMap {
     pub dimensions: usize,
-    pub results: SmallVec<[Subscript<usize>; 2]>,
+    pub results: SmallVec<Subscript<usize>, 2>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

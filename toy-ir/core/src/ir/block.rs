@@ -145,7 +145,7 @@ impl Ir {
 
     /// `root` and all ops inside it, in the order of the text.
     pub fn walk(&self, root: Op) -> impl Iterator<Item = Op> + '_ {
-        let mut pending: smallvec::SmallVec<[Op; 8]> = smallvec::smallvec![root];
+        let mut pending: smallvec::SmallVec<Op, 8> = [root].into();
         std::iter::from_fn(move || {
             let op = pending.pop()?;
             pending.extend(self.next_op(op).filter(|_| op != root));

@@ -67,7 +67,7 @@ impl Ir {
         for operand in self.ops[op].operands {
             self.unlink_use(operand);
         }
-        for block in self.nested_blocks(op).collect::<SmallVec<[_; 2]>>() {
+        for block in self.nested_blocks(op).collect::<SmallVec<_, 2>>() {
             while let Some(inner) = self.last_op(block) {
                 self.erase(inner);
             }

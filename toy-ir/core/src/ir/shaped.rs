@@ -34,7 +34,7 @@ pub enum Container {
     Vector,
 }
 
-pub type Extents = SmallVec<[Extent; 4]>;
+pub type Extents = SmallVec<Extent, 4>;
 
 /// The size of one dimension.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

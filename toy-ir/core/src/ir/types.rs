@@ -9,7 +9,7 @@ use crate::{Ir, Parameter, Parametric, ParametricDef, Shaped};
 pub struct Type(u32);
 entity_impl!(Type, "type");
 
-pub type Shape = SmallVec<[u64; 4]>;
+pub type Shape = SmallVec<u64, 4>;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum TypeData {
@@ -100,7 +100,7 @@ impl Ir {
     }
 
     pub fn vector_type(&mut self, lanes: u64, element: Type) -> Type {
-        self.intern_type(TypeData::Vector { shape: Shape::from_slice(&[lanes]), element })
+        self.intern_type(TypeData::Vector { shape: [lanes].into(), element })
     }
 
     pub fn function_type(&mut self, inputs: Vec<Type>, results: Vec<Type>) -> Type {

@@ -18,7 +18,7 @@ pub static CSE: Pass = Pass::new("cse", "CSE", "shares repeated computations", |
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Computation {
     def: &'static OpDef,
-    operands: SmallVec<[Value; 4]>,
+    operands: SmallVec<Value, 4>,
     properties: Attribute,
     attributes: Attribute,
     result: Type,

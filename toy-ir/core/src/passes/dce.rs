@@ -13,7 +13,7 @@ pub static DCE: Pass =
 
 /// Works backwards, so that an op's dead users are gone when its own turn comes.
 pub fn erase_dead_code(ir: &mut Ir, root: Op) {
-    for block in ir.nested_blocks(root).rev().collect::<SmallVec<[_; 2]>>() {
+    for block in ir.nested_blocks(root).rev().collect::<SmallVec<_, 2>>() {
         let mut cursor = ir.last_op(block);
         while let Some(op) = cursor {
             cursor = ir.previous_op(op);

@@ -4,6 +4,7 @@ mod canonicalize;
 mod cse;
 mod dce;
 mod inline;
+mod options;
 
 use toy_source::Problems;
 
@@ -11,6 +12,7 @@ pub use self::canonicalize::{CANONICALIZE, Pattern, Rewriter, Rewritten};
 pub use self::cse::CSE;
 pub use self::dce::{DCE, erase_dead_code};
 pub use self::inline::INLINE;
+pub use self::options::{PassOption, PassOptions};
 use crate::builtin::Module;
 
 /// A step that takes a verified module to a verified module, or refuses it.
@@ -46,6 +48,8 @@ pub struct Pass {
     pub summary: &'static str,
     /// Whether it changes nothing, so that there is no new IR to show after it.
     pub only_checks: bool,
+    /// Those that it reads from [`Module::options`].
+    pub options: &'static [PassOption],
     pub run: Run,
 }
 
@@ -58,7 +62,7 @@ impl Pass {
         summary: &'static str,
         run: Run,
     ) -> Pass {
-        Pass { name, title, summary, only_checks: false, run }
+        Pass { name, title, summary, only_checks: false, options: &[], run }
     }
 
     pub const fn check(
@@ -67,6 +71,10 @@ impl Pass {
         summary: &'static str,
         run: Run,
     ) -> Pass {
-        Pass { name, title, summary, only_checks: true, run }
+        Pass { name, title, summary, only_checks: true, options: &[], run }
+    }
+
+    pub const fn with_options(self, options: &'static [PassOption]) -> Pass {
+        Pass { options, ..self }
     }
 }

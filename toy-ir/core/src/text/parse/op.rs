@@ -11,8 +11,8 @@ use crate::{Attribute, Block, NewOp, Op, OpDef, Place, Region, Type};
 
 /// An op that is being read. Its operands are resolved at the end, when their types are known.
 pub struct Draft {
-    pub operands: SmallVec<[ValueName; 4]>,
-    pub operand_types: SmallVec<[Type; 4]>,
+    pub operands: SmallVec<ValueName, 4>,
+    pub operand_types: SmallVec<Type, 4>,
     /// The op's name.
     pub span: Span,
     pub(super) new: NewOp,
@@ -98,8 +98,8 @@ impl Parser<'_, '_> {
         let not_a_function = self.expected("a function type");
         let alias = self.ty()?;
         let (inputs, results) = self.ir.signature(alias).ok_or(not_a_function)?;
-        draft.operand_types.extend_from_slice(inputs);
-        draft.new.results.extend_from_slice(results);
+        draft.operand_types.extend(inputs);
+        draft.new.results.extend(results);
         Ok(())
     }
 
@@ -126,7 +126,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn operation(&mut self, block: Block) -> Parsed<()> {
-        let mut names = SmallVec::<[_; 2]>::new();
+        let mut names = SmallVec::<_, 2>::new();
         if self.at("%") {
             self.separated(|parser| parser.result_group().map(|group| names.push(group)))?;
             self.expect("=")?;

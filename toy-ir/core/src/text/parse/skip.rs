@@ -19,7 +19,7 @@ impl<'s> Parser<'_, 's> {
     /// The text from the opening bracket at the cursor to its partner.
     pub(super) fn balanced(&mut self, slashes: Slashes) -> Parsed<&'s str> {
         let bytes = self.rest().as_bytes();
-        let mut closers = SmallVec::<[u8; 16]>::new();
+        let mut closers = SmallVec::<u8, 16>::new();
         let mut length = 0;
         loop {
             length += match bytes[length..] {

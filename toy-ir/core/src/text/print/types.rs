@@ -35,7 +35,7 @@ impl Printer<'_> {
     }
 
     pub fn function_type_of(&mut self, op: Op) -> &mut Self {
-        let results: SmallVec<[Type; 2]> = self.ir.result_types(op).collect();
+        let results: SmallVec<Type, 2> = self.ir.result_types(op).collect();
         self.function_type(self.ir.operand_types(op), &results)
     }
 
