@@ -1,23 +1,23 @@
 //! What must hold of every module, at every step. The oracle and the fuzzers share this.
 
 use ir_core::builtin::Module;
-use ir_core::text::{ParseOptions, PrintOptions, parse_module, print_module};
-use toy_ir::IrgenOptions;
+use ir_core::text::{PrintOptions, print_module};
+use toy_driver::pipeline::Stage;
+use toy_driver::{Compiler, Event, Language, Options};
 use toy_source::{Problems, Source};
-use toyc::pipeline::{self, DIALECTS, LAST_CHAPTER, Stage};
 
 pub fn read_toy(source: &Source) -> Result<Module, Problems> {
-    let mut problems = Problems::default();
-    let tree = toy_ast::parse(source, &mut problems);
-    let module = toy_ir::generate(&tree, IrgenOptions { private_functions: true }, &mut problems);
-    problems.into_result()?;
-    ir_core::verify(&module).map(|()| module)
+    read(source, Language::Toy)
 }
 
 pub fn read_mlir(source: &Source) -> Result<Module, Problems> {
-    let module =
-        parse_module(source, ParseOptions { dialects: DIALECTS, allow_unregistered: true })?;
-    ir_core::verify(&module).map(|()| module)
+    read(source, Language::Mlir)
+}
+
+fn read(source: &Source, language: Language) -> Result<Module, Problems> {
+    let options = Options { language, allow_unregistered: true, ..Options::default() };
+    let product = Compiler::new(source, &options, &mut |_| {}).compile()?;
+    Ok(product.into_module().expect("the last chapter makes a module of any program"))
 }
 
 /// Lowers `module` to the llvm dialect. Each pass must refuse it, or leave IR that verifies and
@@ -28,18 +28,25 @@ pub fn lower_checking_each_step(
     optimize: bool,
     mut inspect: impl FnMut(&str, &Module),
 ) -> Result<(), Problems> {
-    assert_dumps_read_back(&module, source, "reading");
-    for pass in pipeline::passes(Stage::MlirLlvm, optimize, LAST_CHAPTER) {
-        (pass.run)(&mut module)?;
-        if !pass.only_checks {
-            if let Err(problems) = ir_core::verify(&module) {
-                panic!("the IR is invalid after {}: {problems:#?}", pass.name);
+    let mut has_just_verified = false;
+    let mut observer = |event: Event| match event {
+        Event::FirstIr(module) => assert_dumps_read_back(module, source, "reading"),
+        Event::AfterPass(pass, module) => {
+            if !pass.only_checks {
+                assert_dumps_read_back(module, source, pass.name);
             }
-            assert_dumps_read_back(&module, source, pass.name);
+            inspect(pass.name, module);
         }
-        inspect(pass.name, &module);
-    }
-    Ok(())
+        // The compiler verifies after a pass that has succeeded, so that is the last step here.
+        Event::StepEnds(name) => has_just_verified = name == "Verifier",
+        Event::FailedPass(pass, module) if has_just_verified => {
+            panic!("the IR is invalid after {}: {:#?}", pass.name, ir_core::verify(module))
+        }
+        _ => {}
+    };
+    let options =
+        Options { stage: Stage::MlirLlvm, optimize, verify_each: true, ..Options::default() };
+    Compiler::new(source, &options, &mut observer).run_passes(&mut module)
 }
 
 fn assert_dumps_read_back(module: &Module, source: &Source, step: &str) {

@@ -5,14 +5,17 @@ use ir_core::passes::Pass;
 use ir_core::{Constraint, Dialect, OpDef};
 use itertools::Itertools;
 use libtest_mimic::Trial;
-use toyc::pipeline::{self, DIALECTS, LAST_CHAPTER, Stage};
+use strum::VariantArray;
+use toy_driver::pipeline::{self, DIALECTS, LAST_CHAPTER, Stage};
 
 const NOTICE: &str = "<!-- Written by tests/runner/reference.rs from the declarations. -->";
 
 const ABOUT_PASSES: &str = "\
 `--passes` and the `-mlir-print-ir` flags take these names. Each is listed with the first command
 that runs it. Lowering needs the passes of `-emit=mlir -opt`, so the later stages run those even
-without `-opt`. [The IR](ir.md#large-programs) says what is large and what is hot.";
+without `-opt`. [The IR](ir.md#large-programs) says what is large and what is hot.
+
+An option is a whole number, given as in MLIR: `--passes='name{option=2 other=3},next'`.";
 
 pub fn tests() -> Vec<Trial> {
     let page = |name: &'static str, write: fn() -> String| {
@@ -51,21 +54,25 @@ fn values(fixed: &[Constraint], more: Option<Constraint>) -> String {
 }
 
 fn passes() -> String {
-    let row =
-        |pass: &Pass| format!("| `{}` | {} | {} |\n", pass.name, first_use(pass), pass.summary);
+    let row = |pass: &Pass| {
+        let options =
+            pass.options.iter().map(|each| format!("<br>`{}`: {}", each.name, each.summary));
+        let options: String = options.collect();
+        format!("| `{}` | {} | {}{options} |\n", pass.name, first_use(pass), pass.summary)
+    };
     let rows: String = pipeline::all_passes().into_iter().map(row).collect();
-    let heading = "| pass | first run by | what it does |\n|---|---|---|";
+    let heading = "| pass | first run by | what it does, and its options |\n|---|---|---|";
     format!("# Passes\n\n{NOTICE}\n\n{ABOUT_PASSES}\n\n{heading}\n{rows}")
 }
 
 fn first_use(pass: &Pass) -> String {
-    let stages = [
-        (Stage::Mlir, "mlir"),
-        (Stage::MlirAffine, "mlir-affine"),
-        (Stage::MlirLlvm, "mlir-llvm"),
-        (Stage::Tosa, "tosa"),
-    ];
-    for (stage, name) in stages {
+    // TOSA is a side road, so it comes last.
+    for &stage in Stage::VARIANTS
+        .iter()
+        .filter(|&&stage| stage >= Stage::Mlir)
+        .sorted_by_key(|&&stage| stage == Stage::Tosa)
+    {
+        let name = <&str>::from(stage);
         for (optimize, flag) in [(false, ""), (true, " -opt")] {
             let passes = pipeline::passes(stage, optimize, LAST_CHAPTER);
             if passes.iter().any(|each| each.name == pass.name) {

@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use same_file::Handle;
+use toy_driver::pipeline::Stage;
+use toy_driver::report::STANDARD_STREAM;
 use toy_source::{Source, limits};
 
 use crate::cli::Arguments;
-use crate::pipeline::Stage;
 use crate::report::Reporter;
-
-pub const STANDARD_STREAM: &str = "-";
 
 pub fn read_source(path: &Path) -> io::Result<Source> {
     let mut bytes = Vec::new();

@@ -1,72 +1,70 @@
-//! Watching the passes: `-mlir-print-ir-*` and `-mlir-timing`. All of it goes to stderr, where a
-//! failure to write has nowhere to be reported.
+//! Hands each event of a compilation to those who watch it: the timer, the dumps and the explorer.
 
-use std::io::{self, Write};
-use std::time::{Duration, Instant};
+use std::io;
 
-use ir_core::builtin::Module;
-use ir_core::passes::Pass;
-use ir_core::text::print_module;
-use toy_source::{Problems, Source};
+use toy_driver::Event;
+use toy_driver::dumps::Dumps;
+use toy_driver::explorer::Explorer;
+use toy_source::{Diagnostic, Source};
 
-use crate::cli::MlirFlags;
+use crate::cli::{Arguments, MlirFlags};
+use crate::report::{Reporter, emit};
+use crate::timing::Timer;
 
 pub struct Instrumentation<'a> {
+    pub timer: Timer,
+    /// Present for `-emit=html`.
+    pub explorer: Option<Explorer<'a>>,
     flags: &'a MlirFlags,
-    start: Instant,
-    steps: Vec<(&'static str, Duration)>,
+    source: &'a Source,
+    reporter: Reporter,
+    dumps: Dumps<'a>,
 }
 
 impl<'a> Instrumentation<'a> {
-    pub fn new(flags: &'a MlirFlags) -> Self {
-        Instrumentation { flags, start: Instant::now(), steps: Vec::new() }
+    pub fn new(
+        arguments: &'a Arguments,
+        source: &'a Source,
+        reporter: Reporter,
+        timer: Timer,
+    ) -> Self {
+        let flags = &arguments.mlir;
+        let explorer = arguments.wants_page().then(|| {
+            let title = arguments.pipeline_flags();
+            Explorer::new(source, arguments.language(), title, flags.print_options())
+        });
+        let dumps = Dumps::new(source, flags.dump_options());
+        Instrumentation { timer, explorer, flags, source, reporter, dumps }
     }
 
-    pub fn time<T>(&mut self, name: &'static str, step: impl FnOnce() -> T) -> T {
-        let start = Instant::now();
-        let result = step();
-        self.steps.push((name, start.elapsed()));
-        result
+    pub fn observe(&mut self, event: Event) {
+        match event {
+            Event::StepBegins => self.timer.begin_step(),
+            Event::StepEnds(name) => self.timer.end_step(name),
+            Event::Warnings(warnings) => self.report(warnings),
+            Event::BeforePass(..) => {}
+            _ => self.explore(|explorer| explorer.observe(event)),
+        }
+        if let Some(dump) = self.dumps.observe(event) {
+            // If stderr cannot be written, there is nowhere left to say so.
+            _ = dump.write(&mut io::stderr().lock());
+        }
     }
 
-    pub fn run_pass(
-        &mut self,
-        pass: &Pass,
-        module: &mut Module,
-        source: &Source,
-    ) -> Result<(), Problems> {
-        let is_named = |passes: &[&Pass]| passes.iter().any(|named| named.name == pass.name);
-        if self.flags.before_all && !pass.only_checks || is_named(&self.flags.before) {
-            self.dump("Before", pass, module, source);
-        }
-        self.time(pass.title, || (pass.run)(module))?;
-        if self.flags.after_all && !pass.only_checks || is_named(&self.flags.after) {
-            self.dump("After", pass, module, source);
-        }
-        Ok(())
+    pub fn report(&mut self, diagnostics: &[Diagnostic]) {
+        self.explore(|explorer| explorer.add_diagnostics(diagnostics));
+        self.reporter.report(self.source, diagnostics);
     }
 
-    pub fn report_timing(&self) {
-        if !self.flags.timing {
-            return;
+    pub fn explore(&mut self, add: impl FnOnce(&mut Explorer<'a>)) {
+        if let Some(explorer) = &mut self.explorer {
+            self.timer.time("Explorer", || add(explorer));
         }
-        let total = self.start.elapsed();
-        let rest = total.saturating_sub(self.steps.iter().map(|&(_, time)| time).sum());
-        let rule = format!("==={}===", "-".repeat(73));
-        let mut report = format!("{rule}\n{:25}... Execution time report ...\n{rule}\n", "");
-        report += &format!("  Total Execution Time: {:.4} seconds\n\n", total.as_secs_f64());
-        report += "  ----Wall Time----  ----Name----\n";
-        for (name, time) in self.steps.iter().chain(&[("Rest", rest), ("Total", total)]) {
-            let percent = 100.0 * time.div_duration_f64(total);
-            report += &format!("  {:8.4} ({percent:5.1}%)  {name}\n", time.as_secs_f64());
-        }
-        _ = io::stderr().write_all(report.as_bytes());
     }
 
-    fn dump(&self, when: &str, pass: &Pass, module: &Module, source: &Source) {
-        let mut stderr = io::stderr().lock();
-        _ = writeln!(stderr, "// -----// IR Dump {when} {} ({}) //----- //", pass.title, pass.name);
-        _ = print_module(module, source, self.flags.print_options(), &mut stderr);
-        _ = writeln!(stderr);
+    pub fn finish(self) {
+        if self.flags.timing {
+            emit(&self.timer.report());
+        }
     }
 }

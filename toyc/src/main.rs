@@ -1,8 +1,45 @@
+//! The `toyc` command. It gives the driver library flags, files, a clock and LLVM.
+
+mod cli;
+mod compilation;
+mod files;
+mod instrumentation;
+mod link;
+mod manuals;
+mod report;
+mod timing;
+
 use std::process::ExitCode;
+
+use crate::cli::Arguments;
+use crate::compilation::compile;
+use crate::files::{Output, read_source};
+use crate::report::Reporter;
+use crate::timing::Timer;
 
 #[global_allocator]
 static ALLOCATOR: lowering_llvm::ExitOnFailure = lowering_llvm::ExitOnFailure;
 
+/// Exits with 0, with 1 for a bad program or file, and with 2 for a bad command line.
 fn main() -> ExitCode {
-    toyc::main(std::env::args_os())
+    let arguments = Arguments::read(std::env::args_os()).unwrap_or_else(|error| error.exit());
+    let reporter = Reporter::for_stderr(arguments.error_format);
+    let output = Output::choose(&arguments);
+    if output.is_same_file_as(&arguments.file) {
+        reporter.fail(&format!("-o would overwrite the input, {}", output.name()));
+        return ExitCode::FAILURE;
+    }
+    if let Some(manual) = manuals::asked_for(&arguments.manuals) {
+        let written = output.write(|out| out.write_all(&manual));
+        return written.map_or_else(|error| output.fail(reporter, &error), |()| ExitCode::SUCCESS);
+    }
+
+    let timer = Timer::start();
+    match read_source(&arguments.file) {
+        Ok(source) => compile(&arguments, &source, &output, reporter, timer),
+        Err(error) => {
+            reporter.fail_io(&format!("cannot read {}", arguments.file.display()), &error);
+            ExitCode::FAILURE
+        }
+    }
 }

@@ -2,15 +2,14 @@
 
 use clap::CommandFactory;
 use ir_core::passes::Pass;
+use toy_driver::pipeline::all_passes;
 
 use crate::cli::{Arguments, ManualFlags};
-use crate::pipeline::all_passes;
 
 pub fn asked_for(flags: &ManualFlags) -> Option<Vec<u8>> {
     let mut text = Vec::new();
     if flags.list_passes {
-        let line = |pass: &Pass| format!("{:20} {}\n", pass.name, pass.summary).into_bytes();
-        text.extend(all_passes().into_iter().flat_map(line));
+        text.extend(all_passes().into_iter().map(describe).flat_map(String::into_bytes));
     } else if let Some(shell) = flags.completions {
         clap_complete::generate(shell, &mut Arguments::command(), "toyc", &mut text);
     } else if flags.man_page {
@@ -20,4 +19,12 @@ pub fn asked_for(flags: &ManualFlags) -> Option<Vec<u8>> {
         return None;
     }
     Some(text)
+}
+
+fn describe(pass: &Pass) -> String {
+    let mut text = format!("{:20} {}\n", pass.name, pass.summary);
+    for option in pass.options {
+        text += &format!("  {:18}   {}\n", format!("{}=N", option.name), option.summary);
+    }
+    text
 }

@@ -4,41 +4,32 @@
 pub mod invariants;
 
 use ir_core::builtin::Module;
-use ir_core::passes::{CANONICALIZE, CSE, DCE, INLINE, Pass};
+use toy_driver::pipeline::{Stage, all_passes};
+use toy_driver::report::Renderer;
+use toy_driver::{Compiler, Options, pass_list};
 use toy_source::{Problems, Source};
-use toyc::pipeline::{self, LAST_CHAPTER, Stage};
-use toyc::report::{ErrorFormat, Reporter};
 
 /// These need no `main`, so they see the modules of other dialects too.
-static GENERIC_PASSES: &[&Pass] = &[&INLINE, &CANONICALIZE, &CSE, &DCE, &tosa::VALIDATE];
+const GENERIC_PASSES: &str = "inline,canonicalize,cse,dce,tosa-validate";
 
 pub fn exercise(bytes: &[u8], read: fn(&Source) -> Result<Module, Problems>) {
     let source = Source::decode("input", bytes);
     let optimize = bytes.len().is_multiple_of(2);
     let lower = |module| invariants::lower_checking_each_step(module, &source, optimize, |_, _| {});
-    let export = pipeline::passes(Stage::Tosa, optimize, LAST_CHAPTER);
+    let export = Options { stage: Stage::Tosa, optimize, verify_each: true, ..Options::default() };
+    let passes = pass_list::parse(GENERIC_PASSES, &all_passes()).expect("these passes exist");
+    let generic = Options { passes: Some(passes), ..Options::default() };
+    let run =
+        |options| Compiler::new(&source, options, &mut |_| {}).run_passes(&mut read(&source)?);
     let outcomes = match read(&source) {
         Err(problems) => vec![Err(problems)],
-        Ok(module) => vec![
-            lower(module),
-            read(&source).and_then(|module| run(module, &export)),
-            read(&source).and_then(|module| run(module, GENERIC_PASSES)),
-        ],
+        Ok(module) => vec![lower(module), run(&export), run(&generic)],
     };
     for problems in outcomes.into_iter().filter_map(Result::err) {
-        let drawn =
-            Reporter { format: ErrorFormat::Human, colour: false }.render(&source, problems);
+        let drawn = Renderer::PLAIN.render(&source, &Vec::from_iter(problems));
         assert!(
             drawn.contains("[ input:") && !drawn.contains(":?:?"),
             "no place is given:\n{drawn}"
         );
     }
-}
-
-/// As `--passes` does it: a pass may bring wrong shapes to light, so the verifier keeps watch.
-fn run(mut module: Module, passes: &[&Pass]) -> Result<(), Problems> {
-    passes.iter().try_for_each(|pass| {
-        (pass.run)(&mut module)?;
-        ir_core::verify(&module)
-    })
 }

@@ -97,6 +97,12 @@ impl Problems {
         self.errors.len() > limits::REPORTED_PROBLEMS
     }
 
+    pub fn map(self, change: impl FnMut(Diagnostic) -> Diagnostic) -> Problems {
+        let mut changed = Problems::default();
+        changed.extend(self.into_iter().map(change));
+        changed
+    }
+
     /// `Err` if there are errors.
     pub fn into_result(self) -> Result<(), Problems> {
         if self.has_errors() { Err(self) } else { Ok(()) }

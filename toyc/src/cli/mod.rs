@@ -1,21 +1,26 @@
 //! The command line, which follows LLVM's habits: a long flag takes one dash or two.
 
+mod mlir_flags;
+mod values;
+
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
-use clap::{ArgAction, CommandFactory, FromArgMatches, ValueEnum, ValueHint};
+use clap::{ArgAction, CommandFactory, FromArgMatches, ValueHint};
 use clap_complete::Shell;
-use ir_core::passes::Pass;
-use ir_core::text::PrintOptions;
 use itertools::Itertools;
 use lowering_llvm::{Cpu, NATIVE};
+use toy_driver::pass_list::ConfiguredPass;
+use toy_driver::pipeline::{LAST_CHAPTER, Stage};
+use toy_driver::report::ErrorFormat;
+use toy_driver::{Language, Options, Target};
 
-use crate::pipeline::{self, LAST_CHAPTER, Stage};
-use crate::report::ErrorFormat;
+pub use self::mlir_flags::MlirFlags;
+use self::values::{PassList, PassListParser, one_of};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,7 +46,7 @@ pub struct Arguments {
     pub file: PathBuf,
 
     /// Print this stage. Without it, optimize and run
-    #[arg(long, value_name = "STAGE")]
+    #[arg(long, value_name = "STAGE", value_parser = one_of::<Stage>())]
     emit: Option<Stage>,
 
     /// Optimize
@@ -53,7 +58,7 @@ pub struct Arguments {
     pub output: Option<PathBuf>,
 
     /// The input's language, if its name does not say
-    #[arg(short = 'x', long = "language", alias = "x")]
+    #[arg(short = 'x', long = "language", alias = "x", value_parser = one_of::<Language>())]
     language: Option<Language>,
 
     /// Behave as this chapter of the tutorial
@@ -61,10 +66,10 @@ pub struct Arguments {
     #[arg(value_parser = clap::value_parser!(u8).range(1..=i64::from(LAST_CHAPTER)))]
     pub chapter: Option<u8>,
 
-    /// Run just these passes, and print the IR
-    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
-    #[arg(value_parser = pass_parser(), hide_possible_values = true)]
-    passes: Option<Vec<&'static Pass>>,
+    /// Run just these passes, and print the IR. A pass takes options as in 'name{option=2}'
+    #[arg(long, alias = "pass-pipeline", value_name = "PASS,...")]
+    #[arg(value_parser = PassListParser, hide_possible_values = true)]
+    passes: Option<Vec<PassList>>,
 
     /// The CPU to generate code for, such as x86-64, x86-64-v3 or znver4
     #[arg(long, value_name = "CPU", default_value = NATIVE, hide_possible_values = true)]
@@ -72,7 +77,7 @@ pub struct Arguments {
     target_cpu: String,
 
     /// How to show errors and warnings
-    #[arg(long, value_name = "FORMAT", default_value = "human")]
+    #[arg(long, value_name = "FORMAT", default_value = "human", value_parser = one_of::<ErrorFormat>())]
     pub error_format: ErrorFormat,
 
     #[command(flatten, next_help_heading = "As in MLIR (what the last five print goes to stderr)")]
@@ -80,43 +85,6 @@ pub struct Arguments {
 
     #[command(flatten, next_help_heading = "About toyc")]
     pub manuals: ManualFlags,
-}
-
-#[derive(clap::Args)]
-pub struct MlirFlags {
-    /// Print the location of each op
-    #[arg(long = "mlir-print-debuginfo")]
-    pub locations: bool,
-
-    /// Print ops in the generic form
-    #[arg(long = "mlir-print-op-generic")]
-    pub generic: bool,
-
-    /// Let ops of unknown dialects through
-    #[arg(long = "allow-unregistered-dialect")]
-    pub allow_unregistered: bool,
-
-    /// Print the IR before each pass
-    #[arg(long = "mlir-print-ir-before-all")]
-    pub before_all: bool,
-
-    /// Print the IR after each pass
-    #[arg(long = "mlir-print-ir-after-all")]
-    pub after_all: bool,
-
-    /// Print the IR before these passes
-    #[arg(long = "mlir-print-ir-before", value_name = "PASS,...", value_delimiter = ',')]
-    #[arg(value_parser = pass_parser(), hide_possible_values = true)]
-    pub before: Vec<&'static Pass>,
-
-    /// Print the IR after these passes
-    #[arg(long = "mlir-print-ir-after", value_name = "PASS,...", value_delimiter = ',')]
-    #[arg(value_parser = pass_parser(), hide_possible_values = true)]
-    pub after: Vec<&'static Pass>,
-
-    /// Print how long each step takes
-    #[arg(long = "mlir-timing")]
-    pub timing: bool,
 }
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -142,12 +110,6 @@ pub struct ManualFlags {
     /// Print the version, and LLVM's
     #[arg(short = 'V', long, action = ArgAction::Version)]
     version: (),
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Language {
-    Toy,
-    Mlir,
 }
 
 impl Arguments {
@@ -187,7 +149,7 @@ impl Arguments {
         self.opt || self.emit.is_none()
     }
 
-    pub fn behaves_as_chapter(&self) -> u8 {
+    fn behaves_as_chapter(&self) -> u8 {
         self.chapter.unwrap_or(LAST_CHAPTER)
     }
 
@@ -197,9 +159,22 @@ impl Arguments {
         self.language.unwrap_or(if is_mlir { Language::Mlir } else { Language::Toy })
     }
 
-    pub fn passes(&self) -> Vec<&'static Pass> {
-        let usual = || pipeline::passes(self.stage(), self.optimizes(), self.behaves_as_chapter());
-        self.passes.clone().unwrap_or_else(usual)
+    pub fn options(&self, cpu: &Cpu) -> Options {
+        let (lanes, vector_registers) = (cpu.processor.lanes, cpu.processor.vector_registers);
+        Options {
+            language: self.language(),
+            stage: self.stage(),
+            optimize: self.optimizes(),
+            chapter: self.behaves_as_chapter(),
+            passes: self.passes(),
+            target: Target { lanes, vector_registers },
+            allow_unregistered: self.mlir.allow_unregistered,
+            verify_each: self.mlir.verify_each,
+        }
+    }
+
+    fn passes(&self) -> Option<Vec<ConfiguredPass>> {
+        Some(self.passes.as_ref()?.iter().flat_map(|list| list.0.clone()).collect())
     }
 
     /// The flags that chose the passes.
@@ -211,8 +186,8 @@ impl Arguments {
         if self.opt {
             flags.push("-opt".to_owned());
         }
-        if let Some(passes) = &self.passes {
-            flags.push(format!("--passes={}", passes.iter().map(|pass| pass.name).format(",")));
+        if let Some(passes) = self.passes() {
+            flags.push(format!("--passes={}", passes.iter().format(",")));
         }
         flags.join(" ")
     }
@@ -224,7 +199,7 @@ impl Arguments {
     /// Why the flags do not go together, if they do not.
     fn conflict(&self) -> Option<String> {
         let stage = self.stage();
-        let emit = format!("-emit={}", stage.to_possible_value()?.get_name());
+        let emit = format!("-emit={}", <&str>::from(stage));
         if self.passes.is_some() && (stage != Stage::Mlir || self.opt) {
             let advice = "drop -opt, and any -emit but mlir or html";
             return Some(format!("--passes runs just the passes it names: {advice}"));
@@ -258,12 +233,6 @@ impl Arguments {
     }
 }
 
-impl MlirFlags {
-    pub fn print_options(&self) -> PrintOptions {
-        PrintOptions { generic: self.generic, locations: self.locations }
-    }
-}
-
 /// Clap would read `-opt` as `-o pt`, and a mistyped `-optimize` would write a file `ptimize`. So
 /// up to `--`, every word of several letters after one dash is a long flag.
 fn with_two_dashes(words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
@@ -283,11 +252,4 @@ fn with_two_dashes(words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
 fn chapter_in_name(program: &Path) -> Option<u8> {
     let chapter = program.file_stem()?.to_str()?.strip_prefix("toyc-ch")?.parse().ok()?;
     (1..=LAST_CHAPTER).contains(&chapter).then_some(chapter)
-}
-
-fn pass_parser() -> impl TypedValueParser<Value = &'static Pass> {
-    let passes = pipeline::all_passes();
-    PossibleValuesParser::new(passes.iter().map(|pass| pass.name)).try_map(move |name| {
-        passes.iter().copied().find(|pass| pass.name == name).ok_or("there is no such pass")
-    })
 }

@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::places::Place;
 
-const MOST_LINES: usize = 2000;
-const MOST_BYTES: usize = 200_000;
-const LONGEST_WHOLE_LINE: usize = 500;
+const MAX_LINES: usize = 2000;
+const MAX_BYTES: usize = 200_000;
+const MAX_WHOLE_LINE: usize = 500;
 const HEAD_BYTES: usize = 240;
 /// An op's types are at the end of its line.
 const TAIL_BYTES: usize = 80;
@@ -78,7 +78,7 @@ impl Line {
     }
 
     fn clipped(text: &str) -> Line {
-        if text.len() <= LONGEST_WHOLE_LINE {
+        if text.len() <= MAX_WHOLE_LINE {
             return Line { text: text.to_owned(), ..Line::default() };
         }
         let start = text.floor_char_boundary(HEAD_BYTES);
@@ -109,7 +109,7 @@ impl<Subject: Copy> Recorder<'_, Subject> {
 
 impl<Subject: Copy> Write for Recorder<'_, Subject> {
     fn write(&mut self, mut bytes: &[u8]) -> io::Result<usize> {
-        if self.lines.len() == MOST_LINES || self.bytes >= MOST_BYTES {
+        if self.lines.len() == MAX_LINES || self.bytes >= MAX_BYTES {
             return Err(io::ErrorKind::StorageFull.into());
         }
         if self.unfinished.is_empty() {

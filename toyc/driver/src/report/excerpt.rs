@@ -6,8 +6,8 @@ use std::ops::Range;
 use itertools::Itertools;
 use toy_source::{Source, Span};
 
-const LONGEST_WHOLE_LINE: usize = 140;
-const LONGEST_UNDERLINE: usize = 40;
+const MAX_WHOLE_LINE: usize = 140;
+const MAX_UNDERLINE: usize = 40;
 const CONTEXT: usize = 20;
 
 pub struct Excerpt {
@@ -41,10 +41,10 @@ impl Excerpt {
 
     fn add_line(&mut self, text: &str, line: Range<usize>, spans: &[Span]) {
         let within = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, line.end));
-        let context = if line.len() <= LONGEST_WHOLE_LINE { line.len() } else { CONTEXT };
+        let context = if line.len() <= MAX_WHOLE_LINE { line.len() } else { CONTEXT };
         let underlines = spans.iter().map(|span| {
             let Range { start, end } = span.range();
-            within(start)..within(end.min(start + LONGEST_UNDERLINE.max(context)))
+            within(start)..within(end.min(start + MAX_UNDERLINE.max(context)))
         });
         // What is shown is a window around each underline. Those that meet become one.
         let window_around = |Range { start, end }: Range<usize>| {

@@ -1,6 +1,5 @@
 //! Which passes run, and in what order. There is one pipeline: each `-emit` shows a prefix of it.
 
-use clap::ValueEnum;
 use ir_core::Dialect;
 use ir_core::passes::{CANONICALIZE, CSE, DCE, INLINE, Pass};
 use itertools::Itertools;
@@ -10,6 +9,7 @@ use lowering::{
     PACK_PRODUCTS, PARALLELIZE_LOOPS, PLAN_BUFFERS, RECOMPUTE, REPLACE_SCALARS, SPLIT_FUNCTIONS,
     TILE_LOOPS, TO_LLVM, TOY_TO_AFFINE, TOY_TO_TOSA, UPDATE_IN_PLACE, VECTORIZE_LOOPS,
 };
+use strum::{EnumMessage, IntoStaticStr, VariantArray};
 use toy_ir::{CHECK_MAIN, CHECK_SHAPES, INFER_SHAPES};
 
 pub const LAST_CHAPTER: u8 = 7;
@@ -26,8 +26,9 @@ pub static DIALECTS: &[&Dialect] = &[
     &tosa::DIALECT,
 ];
 
-/// How far to go.
-#[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
+/// How far to go. The names and comments here are those of `-emit`.
+#[derive(Clone, Copy, PartialEq, PartialOrd, EnumMessage, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Stage {
     /// The words of the source
     Tokens,
@@ -99,11 +100,6 @@ fn on_tensors(chapter: u8) -> &'static [&'static Pass] {
         4..=6 => const { &[&CHECK_SHAPES, &INLINE, &INFER_SHAPES, &CANONICALIZE, &CSE] },
         _ => const { &[&CHECK_SHAPES, &INLINE, &CANONICALIZE, &INFER_SHAPES, &CANONICALIZE, &CSE] },
     }
-}
-
-/// Whether `check-shapes` runs before anything changes the IR.
-pub(crate) fn checks_shapes_first(passes: &[&Pass]) -> bool {
-    passes.iter().take_while(|pass| pass.only_checks).any(|pass| pass.name == CHECK_SHAPES.name)
 }
 
 /// Every pass that `--passes` can name.

@@ -1,18 +1,18 @@
-//! Shows diagnostics, for people with ariadne and for programs on one line each.
+//! Renders diagnostics, for people with ariadne and for programs on one line each.
 
 mod excerpt;
 
-use std::io::{self, IsTerminal, Write};
-
 use ariadne::{Color, Config, IndexType, Report, ReportKind};
-use clap::ValueEnum;
-use toy_source::wording::io_reason;
+use strum::{EnumMessage, IntoStaticStr, VariantArray};
 use toy_source::{Diagnostic, Label, Severity, Source, limits};
 
 use self::excerpt::Excerpt;
-use crate::files::STANDARD_STREAM;
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+/// The name of a source that came from standard input.
+pub const STANDARD_STREAM: &str = "-";
+
+#[derive(Clone, Copy, PartialEq, EnumMessage, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum ErrorFormat {
     /// With the source, labels and help
     Human,
@@ -21,36 +21,20 @@ pub enum ErrorFormat {
 }
 
 #[derive(Clone, Copy)]
-pub struct Reporter {
+pub struct Renderer {
     pub format: ErrorFormat,
     pub colour: bool,
 }
 
-impl Reporter {
-    pub fn for_stderr(format: ErrorFormat) -> Reporter {
-        let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-            || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
-        Reporter { format, colour: io::stderr().is_terminal() && !is_unwanted }
-    }
+impl Renderer {
+    /// For people, where there is no terminal.
+    pub const PLAIN: Renderer = Renderer { format: ErrorFormat::Human, colour: false };
 
-    pub fn report(self, source: &Source, problems: impl IntoIterator<Item = Diagnostic>) {
-        emit(&self.render(source, problems));
-    }
-
-    /// For an error that has no place in the source.
-    pub fn fail(self, message: &str) {
-        emit(&format!("toyc: error: {}\n", printable(message)));
-    }
-
-    pub fn fail_io(self, what: &str, error: &io::Error) {
-        self.fail(&format!("{what}: {}", io_reason(error)));
-    }
-
-    pub fn render(self, source: &Source, problems: impl IntoIterator<Item = Diagnostic>) -> String {
-        let mut diagnostics = problems.into_iter();
+    pub fn render(self, source: &Source, diagnostics: &[Diagnostic]) -> String {
+        let mut diagnostics = diagnostics.iter();
         let shown = diagnostics.by_ref().take(limits::REPORTED_PROBLEMS);
         let mut text: String =
-            shown.map(|diagnostic| self.render_one(source, &diagnostic)).collect();
+            shown.map(|diagnostic| self.render_one(source, diagnostic)).collect();
         if diagnostics.next().is_some() && self.format == ErrorFormat::Human {
             text += &format!("Only the first {} problems are shown.\n", limits::REPORTED_PROBLEMS);
         }
@@ -114,13 +98,8 @@ pub(crate) fn display_name(source: &Source) -> String {
     }
 }
 
-/// If stderr cannot be written, there is nowhere left to say so.
-fn emit(text: &str) {
-    _ = io::stderr().write_all(text.as_bytes());
-}
-
 /// Messages quote the input, which may be long, or hold what a terminal would obey.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     const KEPT_AT_EACH_END: usize = 120;
     let mut characters: Vec<char> = text.chars().map(excerpt::visible).collect();
     if characters.len() > 2 * KEPT_AT_EACH_END {

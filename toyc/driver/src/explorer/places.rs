@@ -9,7 +9,7 @@ use serde::Serialize;
 use toy_source::Span;
 
 /// An op may have been inlined through any number of calls.
-const MOST_PLACES_OF_AN_OP: usize = 16;
+const MAX_PLACES_OF_AN_OP: usize = 16;
 
 /// An index into [`Places`].
 pub type Place = usize;
@@ -37,7 +37,7 @@ impl Places {
     pub fn of_op(&mut self, ir: &Ir, op: Op) -> Vec<Place> {
         let mut places = Vec::new();
         let mut pending = vec![ir.location(op)];
-        while places.len() < MOST_PLACES_OF_AN_OP
+        while places.len() < MAX_PLACES_OF_AN_OP
             && let Some(location) = pending.pop()
         {
             match ir.location_data(location) {

@@ -19,8 +19,9 @@ use toy_source::{Diagnostic, Severity, Source};
 use self::diff::Row;
 use self::listing::{Line, Listing};
 use self::places::Places;
-use crate::cli::{Arguments, Language};
-use crate::report::{ErrorFormat, Reporter, display_name};
+use crate::event::Event;
+use crate::options::Language;
+use crate::report::{Renderer, display_name};
 
 pub struct Explorer<'a> {
     source: &'a Source,
@@ -67,22 +68,38 @@ enum Syntax {
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(source: &'a Source, arguments: &Arguments) -> Self {
-        let syntax = match arguments.language() {
+    /// `flags` are those that chose the passes, for the page to show.
+    pub fn new(
+        source: &'a Source,
+        language: Language,
+        flags: String,
+        options: PrintOptions,
+    ) -> Self {
+        let syntax = match language {
             Language::Toy => Syntax::Toy,
             Language::Mlir => Syntax::Mlir,
         };
         let text = Listing::of_text(source.text().as_bytes());
         let page = Page {
-            flags: arguments.pipeline_flags(),
+            flags,
             source: Step::new(&display_name(source), "", syntax, &text),
             ..Page::default()
         };
-        let options = arguments.mlir.print_options();
         Explorer { source, options, latest: Listing::default(), page }
     }
 
-    pub fn add_tree(&mut self, tree: &ast::Module) {
+    pub fn observe(&mut self, event: Event) {
+        match event {
+            Event::Parsed(tree) => self.add_tree(tree),
+            Event::Warnings(warnings) => self.add_diagnostics(warnings),
+            Event::FirstIr(module) => self.add_first_ir(module),
+            Event::AfterPass(pass, module) if !pass.only_checks => self.add_pass(pass, module),
+            Event::FailedPass(pass, _) => self.page.failed_pass = Some(pass.name),
+            _ => {}
+        }
+    }
+
+    fn add_tree(&mut self, tree: &ast::Module) {
         let listing = Listing::record(
             |out, current| toy_ast::dump_tracking(tree, self.source, out, current),
             |line, span| line.places.extend(self.page.places.of_node(span)),
@@ -90,13 +107,13 @@ impl<'a> Explorer<'a> {
         self.page.steps.push(Step::new("AST", "what the parser read", Syntax::Ast, &listing));
     }
 
-    pub fn add_first_ir(&mut self, module: &Module) {
+    fn add_first_ir(&mut self, module: &Module) {
         self.latest = self.list(module);
         let step = Step::new("MLIR", "the IR before any pass", Syntax::Mlir, &self.latest);
         self.page.steps.push(step);
     }
 
-    pub fn add_pass(&mut self, pass: &Pass, module: &Module) {
+    fn add_pass(&mut self, pass: &Pass, module: &Module) {
         let listing = self.list(module);
         let rows = diff::changes(&self.latest, &listing);
         let step = Step::new(pass.name, pass.summary, Syntax::Mlir, &listing);
@@ -109,13 +126,8 @@ impl<'a> Explorer<'a> {
         self.page.steps.push(Step::new("LLVM IR", summary, Syntax::Llvm, &Listing::of_text(text)));
     }
 
-    pub fn add_failed_pass(&mut self, pass: &Pass) {
-        self.page.failed_pass = Some(pass.name);
-    }
-
     pub fn add_diagnostics(&mut self, diagnostics: &[Diagnostic]) {
-        let reporter = Reporter { format: ErrorFormat::Human, colour: false };
-        self.page.messages += &reporter.render(self.source, diagnostics.iter().cloned());
+        self.page.messages += &Renderer::PLAIN.render(self.source, diagnostics);
         let errors = diagnostics.iter().filter(|each| each.severity == Severity::Error);
         self.page.mistakes.extend(errors.map(|error| error.span.range()));
     }
