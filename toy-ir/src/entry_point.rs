@@ -1,22 +1,26 @@
-//! A program that is to run needs a `main` that takes nothing and returns nothing.
+//! A program that is to run needs a `main` whose parameters are bound, and that returns nothing.
 
 use ir_core::builtin::Module;
 use ir_core::function::Signature;
 use ir_core::passes::Pass;
-use ir_core::{SymbolTable, Verdict};
+use ir_core::{Op, SymbolTable};
 use toy_source::wording::nearest;
-use toy_source::{Diagnostic, Span};
+use toy_source::{Diagnostic, Problems, Span};
 
 use crate::dialect::FUNC;
-
-pub const MAIN: &str = "main";
+use crate::parameters::{MAIN, unbound_parameters};
 
 pub static CHECK_MAIN: Pass =
     Pass::check("check-main", "CheckMain", "refuses a program that cannot be run", |module| {
-        Ok(check_main(module)?)
+        let mut problems = Problems::default();
+        if let Some(main) = check_main(module)? {
+            problems.extend(unbound_parameters(&module.ir, main));
+        }
+        problems.into_result()
     });
 
-fn check_main(module: &Module) -> Verdict {
+/// Gives `main`, unless it has been lowered already.
+fn check_main(module: &Module) -> Result<Option<Op>, Diagnostic> {
     let ir = &module.ir;
     let symbols = SymbolTable::of(ir, module.op);
     let Some(main) = symbols.get(MAIN) else {
@@ -28,14 +32,9 @@ fn check_main(module: &Module) -> Verdict {
                 .help("a program starts at `main`, which in Toy is `def main() { ... }`"),
         });
     };
-    // A `main` of another dialect has been lowered already.
     let Some(signature) = Signature::of(ir, main).filter(|_| ir.is(main, &FUNC)) else {
-        return Ok(());
+        return Ok(None);
     };
-    if !signature.inputs.is_empty() {
-        let error = ir.error(main, "`main` cannot have parameters");
-        return Err(error.help("nothing could pass them; define the values inside with `var`"));
-    }
     if !signature.results.is_empty() {
         let error =
             ir.error(ir.body_ops(main).last().unwrap_or(main), "`main` cannot return a value");
@@ -44,5 +43,5 @@ fn check_main(module: &Module) -> Verdict {
     if ir.is_private(main) {
         return Err(ir.error(main, "`main` cannot be private"));
     }
-    Ok(())
+    Ok(Some(main))
 }

@@ -1,16 +1,20 @@
-//! The toy dialect: its ops, how a syntax tree becomes them, and what shapes they have. Knows
-//! nothing of loops.
+//! The toy dialect: its ops, how a syntax tree becomes them, and what shapes they have. It knows
+//! nothing of loops over elements, and does no I/O.
 
 pub mod dialect;
 mod entry_point;
+mod files;
 mod interpreter;
 mod irgen;
 pub mod npy;
+mod parameters;
 mod shape_inference;
 
-pub use entry_point::{CHECK_MAIN, MAIN};
+pub use entry_point::CHECK_MAIN;
+pub use files::{Files, NarrowFloat, StoredTensor, Unloadable, files_of, provide_files};
 pub use interpreter::{Outcome, Tensor, interpret};
 pub use irgen::{IrgenOptions, generate};
+pub use parameters::{Argument, BindError, MAIN, bind_parameters};
 pub use shape_inference::{CHECK_SHAPES, INFER_SHAPES};
 
 /// Wraps a recursion that follows calls, which may go far deeper than the native stack.

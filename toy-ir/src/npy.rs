@@ -93,3 +93,19 @@ fn element_size(dtype: &DType) -> Result<u64, String> {
 fn first_line(error: &io::Error) -> String {
     error.to_string().lines().take(1).collect()
 }
+
+pub struct Disk;
+
+impl crate::Files for Disk {
+    fn describe(
+        &self,
+        path: &str,
+        _: Option<&str>,
+    ) -> Result<crate::StoredTensor, crate::Unloadable> {
+        Ok(crate::StoredTensor { shape: read_shape(path)?.to_vec(), stored: None })
+    }
+
+    fn identity(&self, path: &str) -> PathBuf {
+        identity(path)
+    }
+}

@@ -14,9 +14,9 @@ use smallvec::SmallVec;
 use toy_source::wording::counted;
 use toy_source::{Diagnostic, Problems, Span};
 
-use crate::dialect::shapes::{self, KnownTensor};
+use crate::dialect::shapes;
 use crate::dialect::{self, CONSTANT, FUNC, LOAD, RETURN, SAVE, StructAccess};
-use crate::npy;
+use crate::files::{Files, files_of};
 
 pub static CHECK_SHAPES: Pass = Pass::check(
     "check-shapes",
@@ -31,7 +31,8 @@ pub static INFER_SHAPES: Pass =
 fn check(module: &mut Module) -> Result<(), Problems> {
     let graph = CallGraph::of(module)?;
     graph.check_inlined_size(&module.ir)?;
-    let mut analysis = Analysis::new(&mut module.ir);
+    let disk = files_of(module);
+    let mut analysis = Analysis::new(&mut module.ir, &*disk);
     for &function in graph.callees_first().iter().rev() {
         if !analysis.ir.is(function, &FUNC) {
             continue;
@@ -48,7 +49,8 @@ fn check(module: &mut Module) -> Result<(), Problems> {
 
 fn infer(module: &mut Module) -> Result<(), Problems> {
     let functions = module.ops_of(&FUNC);
-    let mut analysis = Analysis::new(&mut module.ir);
+    let disk = files_of(module);
+    let mut analysis = Analysis::new(&mut module.ir, &*disk);
     for function in functions {
         analysis.root(function, None);
         let Analysis { ir, known, .. } = &mut analysis;
@@ -66,6 +68,12 @@ fn infer(module: &mut Module) -> Result<(), Problems> {
     analysis.problems.into_result()
 }
 
+#[derive(Clone, Copy)]
+struct KnownTensor {
+    ty: Type,
+    origin: Span,
+}
+
 /// What is known of a value.
 #[derive(Clone, Copy, Default)]
 enum Known {
@@ -79,6 +87,7 @@ enum Known {
 
 struct Analysis<'ir> {
     ir: &'ir mut Ir,
+    disk: &'ir dyn Files,
     /// Without recursion no function is active twice, so one table serves all calls.
     known: SecondaryMap<Value, Known>,
     /// The calls being followed, outermost first.
@@ -92,9 +101,10 @@ struct Analysis<'ir> {
 }
 
 impl<'ir> Analysis<'ir> {
-    fn new(ir: &'ir mut Ir) -> Self {
+    fn new(ir: &'ir mut Ir, disk: &'ir dyn Files) -> Self {
         Analysis {
             ir,
+            disk,
             known: SecondaryMap::new(),
             calls: Vec::new(),
             visited: EntitySet::new(),
@@ -148,7 +158,7 @@ impl<'ir> Analysis<'ir> {
     fn access_file(&mut self, op: Op) -> Known {
         let Some(files) = &mut self.files else { return Known::Nothing };
         let path = dialect::path(self.ir, op).to_owned();
-        let file = npy::identity(&path);
+        let file = self.disk.identity(&path);
         if self.ir.is(op, &SAVE) {
             files.insert(file, self.known[self.ir.operand(op, 0)]);
             return Known::Nothing;
@@ -160,13 +170,13 @@ impl<'ir> Analysis<'ir> {
         if self.ir.result_type(op) != Type::UNRANKED_TENSOR {
             return Known::Nothing;
         }
-        match npy::read_shape(&path) {
-            Ok(shape) => {
+        match self.disk.describe(&path, None) {
+            Ok(crate::StoredTensor { shape, .. }) => {
                 let loaded =
                     KnownTensor { ty: self.ir.tensor_type(&shape), origin: self.ir.span(op) };
                 *files.entry(file).or_insert(Known::Tensor(loaded))
             }
-            Err(reason) => {
+            Err(crate::Unloadable { reason, .. }) => {
                 self.report(op, self.ir.error(op, format!("cannot load `{path}`: {reason}")))
             }
         }
@@ -189,13 +199,22 @@ impl<'ir> Analysis<'ir> {
         let Some(operands) = operands.collect::<Option<SmallVec<_, 2>>>() else {
             return Known::Nothing;
         };
-        match shapes::infer(ir, op, &operands) {
-            Some(Ok(shape)) => {
+        if ir.def(op).infer_shape.is_none() {
+            return Known::Nothing;
+        }
+        let shapes: SmallVec<_, 2> = operands.iter().filter_map(|each| ir.shape(each.ty)).collect();
+        let inferred =
+            shapes::infer(ir, op, &ir_core::Operands { shapes: &shapes, numbers: &|_| None })
+                .map_err(|mismatch| {
+                    shapes::explain(ir, op, mismatch, |at| (shapes[at], operands[at].origin))
+                });
+        drop(shapes);
+        match inferred {
+            Ok(shape) => {
                 let origin = ir.span(op);
                 Known::Tensor(KnownTensor { ty: self.ir.tensor_type(&shape), origin })
             }
-            Some(Err(error)) => self.report(op, error),
-            None => Known::Nothing,
+            Err(error) => self.report(op, error),
         }
     }
 
@@ -212,7 +231,7 @@ impl<'ir> Analysis<'ir> {
             if let Known::Tensor(tensor) = known {
                 let actual = ir.shape(tensor.ty).unwrap_or_default();
                 let mismatch = shapes::contradiction(actual, declared);
-                self.report(op, shapes::explain(ir, op, &[tensor], mismatch));
+                self.report(op, shapes::explain(ir, op, mismatch, |_| (actual, tensor.origin)));
             }
             known = as_declared;
         }

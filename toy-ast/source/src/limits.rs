@@ -8,6 +8,13 @@ pub const SOURCE_BYTES: usize = 256 << 20;
 pub const NESTING: usize = 1024;
 /// Below [`NESTING`], so that the IR of any struct can be read back.
 pub const STRUCT_NESTING: usize = 512;
+/// Loops and branches inside one another, after inlining. Below [`NESTING`], so that every listing
+/// can be read back.
+pub const BLOCK_NESTING: usize = 500;
+/// The elements of a tensor that the compiler works out.
+pub const KNOWN_ELEMENTS: u64 = 4096;
+/// The same, over all such tensors of a program.
+pub const KNOWN_ELEMENTS_IN_ALL: u64 = 1 << 25;
 /// The tensors in a struct, those of nested structs included.
 pub const STRUCT_TENSORS: usize = 100_000;
 /// The text that the aliases inside one MLIR alias stand for.

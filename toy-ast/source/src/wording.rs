@@ -57,3 +57,11 @@ pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Opt
         .min()
         .map(|(_, candidate)| candidate)
 }
+
+/// With the fewest digits that tell it from its neighbours: `17`, `0.5`, `1e300`.
+pub fn spell_number(number: f64) -> String {
+    match number.abs() {
+        0.0 | 1e-5..1e17 => number.to_string(),
+        _ => format!("{number:e}").to_lowercase(),
+    }
+}

@@ -1,5 +1,8 @@
 //! The module that holds a program, and the stand-in for ops that no dialect declares.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use crate::passes::PassOptions;
 use crate::text::{Directive, Draft, Parsed, Parser, Piece, Printer, RegionStyle, Spellings};
 use crate::{
@@ -54,6 +57,8 @@ pub struct Module {
     pub processor: Processor,
     /// For the pass that runs next. They are no part of the text.
     pub options: PassOptions,
+    /// What the caller lends to a dialect's passes, such as a way to ask about files.
+    pub environment: Option<Arc<dyn Any + Send + Sync>>,
     pub(crate) spellings: Spellings,
 }
 
@@ -83,6 +88,7 @@ impl Default for Module {
             metadata: String::new(),
             processor: Processor::default(),
             options: PassOptions::default(),
+            environment: None,
             spellings: Spellings::default(),
         }
     }

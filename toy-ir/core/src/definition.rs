@@ -6,7 +6,7 @@ use toy_source::Diagnostic;
 
 use crate::passes::Pattern;
 use crate::text::Syntax;
-use crate::{AttributeData, Ir, Op, Shape, Type};
+use crate::{AttributeData, Ir, Op, ShapeRule, Type};
 
 /// Declare one as a `static`, never a `const`: its address is its identity.
 ///
@@ -64,15 +64,6 @@ pub struct OpDef {
 }
 
 pub type Verdict = Result<(), Diagnostic>;
-
-/// The shape of an op's result, from those of its operands, which their types may not have yet.
-pub type ShapeRule = fn(&Ir, Op, &[&[u64]]) -> Result<Shape, Mismatch>;
-
-/// Why operands' shapes do not fit an op.
-pub struct Mismatch {
-    pub message: String,
-    pub help: Option<String>,
-}
 
 bitflags::bitflags! {
     /// An op with none of the first five may read and write any memory, and print.

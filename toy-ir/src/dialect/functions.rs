@@ -4,7 +4,9 @@ use ir_core::function::{self, Convention, Signature};
 use ir_core::text::Piece::{Attributes, TypedOperands};
 use ir_core::{Ir, Op, OpDef, SymbolUse, Traits, Verdict};
 
-use super::{CAST, TENSOR_OR_STRUCT, are_compatible, shapes};
+use super::constant::verify_limits;
+use super::tensors::CAST;
+use super::types::{TENSOR_OR_STRUCT, are_compatible};
 
 /// Its visibility is an attribute, not a property, as in the tutorial.
 pub static FUNC: OpDef = OpDef {
@@ -32,7 +34,7 @@ pub static GENERIC_CALL: OpDef = OpDef {
         function::RESULT_ATTRIBUTES.in_dictionary(),
     ],
     syntax: Some(function::CALL_SYNTAX),
-    verify: Some(|ir, op| ir.result_types(op).try_for_each(|ty| shapes::verify_limits(ir, op, ty))),
+    verify: Some(|ir, op| ir.result_types(op).try_for_each(|ty| verify_limits(ir, op, ty))),
     symbol_use: Some(SymbolUse {
         property: "callee",
         kind: "function",
@@ -68,7 +70,7 @@ fn verify_function(ir: &Ir, op: Op) -> Verdict {
             let message = format!("a `toy.func` works on tensors and structs, not `{ty}`");
             return Err(ir.error(op, message));
         }
-        shapes::verify_limits(ir, op, ty)?;
+        verify_limits(ir, op, ty)?;
     }
     if ir.blocks(ir.regions(op)[0]).len() != 1 {
         return Err(ir.error(op, "a `toy.func` must have a body of exactly one block"));

@@ -1,62 +1,63 @@
 //! The operations and types of the toy dialect.
+//!
+//! The views of ops, such as [`Transpose`] and [`Indexing`], are for after shape inference, when
+//! every type has a shape and every operand that must be known is a `toy.constant`.
 
+mod constant;
+mod control;
+mod control_syntax;
 mod elementwise;
 mod forms;
 mod functions;
+mod generators;
+pub(crate) mod indexing;
 mod input_output;
-mod reductions;
+pub(crate) mod joins;
+pub(crate) mod known;
+pub(crate) mod reductions;
 pub(crate) mod shapes;
 mod structs;
-mod tensors;
+pub(crate) mod subscripts;
+pub(crate) mod tensors;
+mod types;
 
 use constcat::concat_slices;
-use ir_core::{Constraint, Dialect, Ir, OpDef, Type, TypeData};
+use ir_core::{Dialect, OpDef};
 
+pub use self::constant::{CONSTANT, Constant};
+pub use self::control::{CONDITION, FOR, For, IF, If, WHILE, While, YIELD};
 pub use self::elementwise::*;
+pub use self::forms::spelling;
 pub use self::functions::{FUNC, GENERIC_CALL, RETURN};
-pub use self::input_output::{LOAD, PATH, PRINT, SAVE, accesses_file, path};
-pub use self::reductions::{MATMUL, MAX, Reduction, SUM};
-pub use self::structs::{STRUCT_ACCESS, STRUCT_CONSTANT, StructAccess, field_types, struct_type};
-pub use self::tensors::{CAST, CONSTANT, Constant, RESHAPE, TRANSPOSE};
+pub use self::generators::{LENGTH, RANDOM, RANGE, Random, Range, SHAPE, SIZE, ZEROS};
+pub use self::indexing::{INDEX, Indexing, Subscript, UPDATE};
+pub use self::input_output::{
+    Item, LOAD, NAME, PARAMETER, PATH, PRINT, PRINT_LINE, PrintLine, SAVE, STORED, accesses_file,
+    path,
+};
+pub use self::joins::{CONCAT, Concat, STACK};
+pub use self::reductions::{ARGMAX, ARGMIN, MATMUL, MAX, MIN, Reduction, SUM};
+pub use self::structs::{STRUCT, STRUCT_ACCESS, STRUCT_CONSTANT, StructAccess};
+pub use self::tensors::{CAST, RESHAPE, TRANSPOSE, Transpose, VARIABLE};
+pub use self::types::{field_types, is_tensor, struct_type};
 
 pub static DIALECT: Dialect = Dialect {
     ops: concat_slices!([&OpDef]:
-        &[&FUNC, &GENERIC_CALL, &RETURN, &CONSTANT, &RESHAPE, &CAST, &STRUCT_CONSTANT, &STRUCT_ACCESS],
+        &[&FUNC, &GENERIC_CALL, &RETURN, &FOR, &WHILE, &IF, &YIELD, &CONDITION],
+        &[&CONSTANT, &CAST, &STRUCT_CONSTANT, &STRUCT, &STRUCT_ACCESS],
+        &[&STACK, &INDEX, &UPDATE, &LENGTH, &PRINT_LINE],
         OPERATORS,
         BUILTINS,
     ),
-    types: &[&structs::STRUCT],
+    types: &[&types::STRUCT_TYPE],
     ..Dialect::named("toy")
 };
 
 /// The ops that Toy calls as functions.
-pub const BUILTINS: &[&OpDef] =
-    concat_slices!([&OpDef]: FUNCTIONS, &[&TRANSPOSE, &MATMUL, &SUM, &MAX, &PRINT, &LOAD, &SAVE]);
-
-const F64_TENSOR: Constraint =
-    Constraint { description: "a tensor of f64, with a fixed shape or `*`", accepts: is_tensor };
-
-const TENSOR_OR_STRUCT: Constraint = Constraint {
-    description: "a tensor of f64 or a `!toy.struct`",
-    accepts: |ir, ty| is_tensor(ir, ty) || field_types(ir, ty).is_some(),
-};
-
-/// How Toy writes an op: `+`, or `exp`.
-pub fn spelling(def: &OpDef) -> &'static str {
-    match def.name.trim_start_matches("toy.") {
-        "add" => "+",
-        "sub" | "neg" => "-",
-        "mul" => "*",
-        "div" => "/",
-        name => name,
-    }
-}
-
-pub fn is_tensor(ir: &Ir, ty: Type) -> bool {
-    matches!(ir.type_data(ty), TypeData::Tensor { element: Type::F64, .. })
-}
-
-/// Whether two types can describe one value: they are equal, or one just leaves the shape open.
-fn are_compatible(ir: &Ir, a: Type, b: Type) -> bool {
-    a == b || is_tensor(ir, a) && is_tensor(ir, b) && [a, b].contains(&Type::UNRANKED_TENSOR)
-}
+pub const BUILTINS: &[&OpDef] = concat_slices!([&OpDef]:
+    FUNCTIONS,
+    &[&TRANSPOSE, &RESHAPE, &CONCAT],
+    &[&MATMUL, &SUM, &MAX, &MIN, &ARGMAX, &ARGMIN],
+    &[&RANGE, &ZEROS, &RANDOM, &SHAPE, &SIZE],
+    &[&PRINT, &LOAD, &SAVE],
+);

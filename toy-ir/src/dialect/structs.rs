@@ -1,20 +1,27 @@
-//! Structs. Every one starts as a constant, so after inlining they all fold away.
+//! Structs. Every one starts as a literal, and no loop or branch carries one, so after inlining
+//! they all fold away.
 
 use ir_core::passes::{Rewriter, Rewritten};
-use ir_core::text::Piece::{self, Attributes, Integer, Operand, OperandType, ResultType, Text};
-use ir_core::text::{Parsed, Parser, Printer};
-use ir_core::{
-    Attribute, Constraint, Ir, NewOp, Op, OpDef, OpView, Parameter, ParametricDef, Property,
-    Traits, Type, Value, Verdict,
+use ir_core::text::Piece::{
+    self, Attributes, FunctionType, Integer, Operand, OperandType, OperandsFrom, ResultType, Text,
 };
-use toy_source::Diagnostic;
+use ir_core::{
+    Attribute, Constraint, Ir, NewOp, Op, OpDef, OpView, Property, Traits, Type, Value, Verdict,
+};
 use toy_source::wording::counted;
 
-use super::{Constant, TENSOR_OR_STRUCT, are_compatible, shapes};
+use super::constant::{Constant, verify_limits};
+use super::types::{STRUCT_TYPE, TENSOR_OR_STRUCT, are_compatible, field_types};
 
-/// `!toy.struct<T, U>`. Its fields have no names, so structs match by structure.
-pub static STRUCT: ParametricDef =
-    ParametricDef { name: "toy.struct", parse: parse_struct_type, print: print_struct_type };
+pub static STRUCT: OpDef = OpDef {
+    summary: "a struct of computed values",
+    traits: Traits::PURE,
+    more_operands: Some(TENSOR_OR_STRUCT),
+    results: &[ANY_STRUCT],
+    syntax: Some(&[Text(" "), OperandsFrom(0), Attributes, Text(" : "), FunctionType]),
+    verify: Some(verify_fields),
+    ..OpDef::named("toy.struct")
+};
 
 pub static STRUCT_CONSTANT: OpDef = OpDef {
     summary: "a struct literal: an array of dense tensors and further arrays",
@@ -48,7 +55,7 @@ pub static STRUCT_ACCESS: OpDef = OpDef {
         ResultType,
     ]),
     verify: Some(verify_access),
-    patterns: &[access_constant],
+    patterns: &[access_constant, access_computed],
     ..OpDef::named("toy.struct_access")
 };
 
@@ -64,16 +71,6 @@ pub struct StructAccess {
 #[derive(Clone, Copy)]
 struct StructConstant {
     value: Attribute,
-}
-
-pub fn struct_type(ir: &mut Ir, fields: impl IntoIterator<Item = Type>) -> Type {
-    ir.dialect_type(&STRUCT, fields.into_iter().map(Parameter::Type).collect())
-}
-
-/// `None` unless `ty` is a struct.
-pub fn field_types(ir: &Ir, ty: Type) -> Option<impl ExactSizeIterator<Item = Type>> {
-    let fields = ir.type_parameters(ty, &STRUCT)?.iter();
-    Some(fields.map(|field| field.as_type().expect("a struct's parameters are types")))
 }
 
 impl OpView for StructAccess {
@@ -103,6 +100,21 @@ fn access_constant(rewriter: &mut Rewriter<'_>, op: Op) -> Option<Rewritten> {
 }
 // ANCHOR_END: access
 
+/// A field of a computed struct is the value that it was made from.
+fn access_computed(rewriter: &mut Rewriter<'_>, op: Op) -> Option<Rewritten> {
+    let access: StructAccess = rewriter.view(op)?;
+    let whole = rewriter.defining_op(access.input).filter(|&whole| rewriter.is(whole, &STRUCT))?;
+    Some(rewriter.replace(op, rewriter.operand(whole, access.index)))
+}
+
+fn verify_fields(ir: &Ir, op: Op) -> Verdict {
+    let fit = field_types(ir, ir.result_type(op)).is_some_and(|fields| {
+        fields.len() == ir.operands(op).len()
+            && fields.zip(ir.operand_types(op)).all(|(field, ty)| are_compatible(ir, field, ty))
+    });
+    ir.require(op, fit, "the operands of `toy.struct` must have the types of its fields")
+}
+
 fn verify_value(ir: &Ir, op: Op, value: Attribute, ty: Type) -> Verdict {
     match (ir.as_array(value), field_types(ir, ty), ir.as_dense(value)) {
         (Some(values), Some(types), _) if values.len() == types.len() => {
@@ -113,7 +125,7 @@ fn verify_value(ir: &Ir, op: Op, value: Attribute, ty: Type) -> Verdict {
             Err(ir.error(op, format!("this gives {values} to a struct with {fields}")))
         }
         (_, _, Some((actual, _))) if are_compatible(ir, actual, ty) => {
-            shapes::verify_limits(ir, op, actual)
+            verify_limits(ir, op, actual)
         }
         _ => {
             let value = ir.spell_attribute(value);
@@ -124,10 +136,10 @@ fn verify_value(ir: &Ir, op: Op, value: Attribute, ty: Type) -> Verdict {
 }
 
 fn verify_access(ir: &Ir, op: Op) -> Verdict {
-    let fields = ir.type_parameters(ir.operand_type(op, 0), &STRUCT).unwrap_or_default();
+    let fields = ir.type_parameters(ir.operand_type(op, 0), &STRUCT_TYPE).unwrap_or_default();
     let index = ir.integer_property(op, "index").unwrap_or_default();
     match usize::try_from(index).ok().and_then(|index| fields.get(index)?.as_type()) {
-        Some(field) if field == ir.result_type(op) => shapes::verify_limits(ir, op, field),
+        Some(field) if field == ir.result_type(op) => verify_limits(ir, op, field),
         Some(field) => {
             let (field, result) = (ir.spell_type(field), ir.spell_type(ir.result_type(op)));
             Err(ir.error(op, format!("field {index} is a `{field}`, not a `{result}`")))
@@ -139,23 +151,4 @@ fn verify_access(ir: &Ir, op: Op) -> Verdict {
             Err(error.help("fields are numbered from 0"))
         }
     }
-}
-
-// ANCHOR: parse
-fn parse_struct_type(parser: &mut Parser) -> Parsed<Vec<Parameter>> {
-    parser.expect("<")?;
-    let fields = parser.separated(|parser| {
-        let span = parser.here();
-        let ty = parser.ty()?;
-        if (TENSOR_OR_STRUCT.accepts)(parser.ir, ty) {
-            return Ok(Parameter::Type(ty));
-        }
-        Err(Diagnostic::error(span, format!("a field must be {}", TENSOR_OR_STRUCT.description)))
-    })?;
-    parser.expect(">").map(|()| fields)
-}
-// ANCHOR_END: parse
-
-fn print_struct_type(printer: &mut Printer, fields: &[Parameter]) {
-    printer.text("<").types(fields.iter().filter_map(Parameter::as_type)).text(">");
 }

@@ -18,7 +18,8 @@ impl Body<'_, '_> {
         span: Span,
     ) -> Option<Called> {
         let least = def.operands.len() + usize::from(def.property(PATH.name).is_some());
-        let most = def.operands.len() + def.properties.len();
+        let most = def.operands.len() + def.properties.len().min(1);
+        let least = least.min(most);
         if !(least..=most).contains(&arguments.len()) {
             return self.report(wrong_count(callee, least..=most, arguments.len(), span));
         }
@@ -26,7 +27,7 @@ impl Body<'_, '_> {
         let purpose = format!("`{}`", callee.text);
         let operands: Vec<_> = tensors.iter().map(|each| self.tensor(each, &purpose)).collect();
         let mut op = NewOp::new(def);
-        if let ([argument], [property]) = (literal, def.properties) {
+        if let ([argument], [property, ..]) = (literal, def.properties) {
             let value = match property.name == PATH.name {
                 true => self.path(argument),
                 false => self.axis(def, argument),

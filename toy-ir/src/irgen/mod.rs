@@ -20,6 +20,7 @@ use toy_source::{Diagnostic, Problems};
 use self::statement::Body;
 use self::structs::Structs;
 use crate::dialect::FUNC;
+use crate::parameters::name_parameters;
 
 #[derive(Clone, Copy)]
 pub struct IrgenOptions {
@@ -140,7 +141,11 @@ fn function(
     let Function { syntax, parameters, .. } = &globals.functions[index];
     let location = ir.location_at(syntax.keyword.to(syntax.name.span));
     let inputs: Vec<Type> = parameters.iter().map(|kind| kind.unwrap_or(Kind::TENSOR).ty).collect();
-    let block = ir.new_block(inputs.iter().map(|&ty| (ty, location)));
+    let is_main = syntax.name.text == crate::MAIN;
+    // The tutorial locates parameters at their function, but it has none that messages are about.
+    let locate = |each: &ast::Binding| if is_main { ir.location_at(each.span) } else { location };
+    let locations: Vec<_> = syntax.parameters.iter().map(locate).collect();
+    let block = ir.new_block(inputs.iter().copied().zip(locations));
 
     let builder = Builder::new(ir, Place::End(block), location);
     let returns = Body::new(builder, globals, syntax, problems).generate(block, parameters);
@@ -151,7 +156,11 @@ fn function(
     };
     let ty = ir.function_type(inputs, results);
     let mut builder = Builder::new(ir, place, location);
-    (insert_function(&mut builder, &FUNC, syntax.name.text, ty, Some(block)), returns)
+    let op = insert_function(&mut builder, &FUNC, syntax.name.text, ty, Some(block));
+    if is_main {
+        name_parameters(ir, op, syntax.parameters.iter().map(|parameter| parameter.name.text));
+    }
+    (op, returns)
 }
 
 /// The position at which each name first comes. Reports those that come again.
