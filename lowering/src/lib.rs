@@ -13,7 +13,6 @@ mod schedule;
 mod symbol_names;
 mod to_llvm;
 mod toy_to_affine;
-mod toy_to_tosa;
 mod transforms;
 
 pub use check_buffers::CHECK_BUFFERS;
@@ -23,7 +22,6 @@ pub use schedule::{
 };
 pub use to_llvm::TO_LLVM;
 pub use toy_to_affine::TOY_TO_AFFINE;
-pub use toy_to_tosa::TOY_TO_TOSA;
 pub use transforms::{
     FUSE_LOOPS, FUSE_ROWS, OUTLINE_KERNELS, PLAN_BUFFERS, RECOMPUTE, REPLACE_SCALARS,
     SPLIT_FUNCTIONS, UPDATE_IN_PLACE,

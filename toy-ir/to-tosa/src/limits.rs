@@ -6,7 +6,7 @@ use toy_ir::dialect::{self as toy, Constant};
 use toy_source::wording::{grouped, spell_shape};
 
 use super::TARGET;
-use crate::cannot_lower;
+use lowering::cannot_lower;
 
 const LEVEL: Level = Level::EIGHT_K;
 

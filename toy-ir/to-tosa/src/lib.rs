@@ -21,8 +21,8 @@ use toy_source::wording::spell_shape;
 use toy_source::{Diagnostic, Problems};
 
 use self::operators::{Operators, shape_of, tensor_of};
-use crate::cannot_lower;
-use crate::dialects::func;
+use lowering::cannot_lower;
+use lowering::dialects::func;
 
 pub static TOY_TO_TOSA: Pass = Pass::new(
     "toy-to-tosa",

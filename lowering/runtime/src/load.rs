@@ -1,0 +1,171 @@
+//! Tensors from files on disk. The compiler asks for their shapes here too, so it and the running
+//! program cannot disagree about a file.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::io;
+use std::ops::{Deref, DerefMut};
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use toy_formats::{Bytes, Error, Float, Storage, Tensor, TensorFile, npy};
+use toy_source::wording::spell_shape;
+
+use crate::input::{Input, Version};
+use crate::mapping::Mapping;
+use crate::memory::Pages;
+use crate::pool;
+
+/// Each mapping takes a whole page, and one of the 65,530 that Linux allows a process.
+const MIN_MAPPED_BYTES: usize = 256 << 10;
+/// A model's hundreds of tensors come from a few archives, whose tables are then read once.
+const MAX_OPEN_ARCHIVES: usize = 4;
+
+type Memory = Box<dyn Deref<Target = [u8]> + Send>;
+type Opened = (Arc<Input>, Arc<TensorFile>);
+
+/// What the program holds, by address.
+static LOADED: Mutex<BTreeMap<usize, Memory>> = Mutex::new(BTreeMap::new());
+
+/// Finds a tensor for `action`, and makes sure that all which that has read was of one version of
+/// the file.
+pub fn with_tensor<T>(
+    path: &Path,
+    name: Option<&str>,
+    action: impl FnOnce(&Tensor) -> Result<T, Error>,
+) -> Result<T, Error> {
+    with_input(path, name, |_, tensor| action(tensor))
+}
+
+/// The tensor lasts until it is [released](release).
+pub fn load(
+    path: &Path,
+    name: Option<&str>,
+    shape: &[u64],
+    float: Float,
+) -> Result<*const u8, Error> {
+    let memory = with_input(path, name, |input, tensor| -> Result<Memory, Error> {
+        if tensor.shape != shape {
+            let what = name.map_or("its shape".to_owned(), |name| format!("the shape of `{name}`"));
+            let (found, wanted) = (npy::tuple(&tensor.shape), spell_shape(shape));
+            return Err(Error::new(format!(
+                "{what} is {found}, but the program was compiled for {wanted}"
+            )));
+        }
+        let length = shape.iter().product::<u64>() as usize * float.size();
+        match tensor.native_offset(float) {
+            Some(offset) if offset.is_multiple_of(float.size() as u64) => {
+                Ok(snapshot(input, offset, length)?)
+            }
+            _ => filled(length, |target| tensor.read(float, target, &pool::run)),
+        }
+    })?;
+    let address = memory.as_ptr();
+    LOADED.lock().expect("nothing panics with the lock").insert(address.addr(), memory);
+    Ok(address)
+}
+
+pub fn release(address: *const u8) {
+    LOADED.lock().expect("nothing panics with the lock").remove(&address.addr());
+}
+
+fn with_input<T>(
+    path: &Path,
+    name: Option<&str>,
+    action: impl FnOnce(&Input, &Tensor) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let (input, file) = open(path)?;
+    let result = file.tensor(name).and_then(|tensor| action(&input, &tensor));
+    if input.has_changed() {
+        Err(Error::new("it was rewritten while it was being read"))
+    } else {
+        result
+    }
+}
+
+fn open(path: &Path) -> Result<Opened, Error> {
+    static ARCHIVES: Mutex<VecDeque<Opened>> = Mutex::new(VecDeque::new());
+    let mut archives = ARCHIVES.lock().expect("nothing panics with the lock");
+    let is_current =
+        |(input, _): &&Opened| input.path == path && Version::at(path).ok() == Some(input.version);
+    if let Some(opened) = archives.iter().find(is_current) {
+        return Ok(opened.clone());
+    }
+    let input = Arc::new(Input::open(path)?);
+    let opened = (input.clone(), Arc::new(TensorFile::open(Arc::new(OnDisk(input)))?));
+    if opened.1.is_archive() {
+        archives.push_front(opened.clone());
+        archives.truncate(MAX_OPEN_ARCHIVES);
+    }
+    Ok(opened)
+}
+
+struct OnDisk(Arc<Input>);
+
+impl Storage for OnDisk {
+    fn size(&self) -> u64 {
+        self.0.version.size
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        self.0.read_at(offset, buffer)
+    }
+
+    fn bytes(&self, offset: u64, length: usize) -> io::Result<Bytes<'_>> {
+        Ok(snapshot(&self.0, offset, length)?)
+    }
+}
+
+/// Bytes of the file that will not change: mapped where that is safe, and otherwise read.
+fn snapshot(input: &Input, offset: u64, length: usize) -> io::Result<Memory> {
+    const TASK_BYTES: usize = 1 << 20;
+    if offset.saturating_add(length as u64) > input.version.size {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    if length >= MIN_MAPPED_BYTES
+        && let Some(mapping) = Mapping::new(input, offset, length)
+    {
+        return Ok(Box::new(mapping));
+    }
+    filled(length, |target| {
+        let parts = target.chunks_mut(TASK_BYTES).zip((offset..).step_by(TASK_BYTES));
+        pool::map(parts.collect(), |(part, offset)| input.read_at(offset, part))
+            .into_iter()
+            .collect()
+    })
+}
+
+fn filled<E: From<io::Error>>(
+    length: usize,
+    fill: impl FnOnce(&mut [u8]) -> Result<(), E>,
+) -> Result<Memory, E> {
+    let mut memory: Box<dyn DerefMut<Target = [u8]> + Send> = match length {
+        ..MIN_MAPPED_BYTES => {
+            Box::new(Words { words: vec![0; length.div_ceil(size_of::<u64>())], length })
+        }
+        _ => Box::new(Pages::zeroed(length)?),
+    };
+    fill(&mut memory)?;
+    Ok(memory)
+}
+
+/// Bytes on the heap that are aligned for any element.
+struct Words {
+    words: Vec<u64>,
+    length: usize,
+}
+
+impl Deref for Words {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        // SAFETY: any memory can be read as bytes.
+        unsafe { &self.words.align_to().1[..self.length] }
+    }
+}
+
+impl DerefMut for Words {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        // SAFETY: any bytes make a word.
+        unsafe { &mut self.words.align_to_mut().1[..self.length] }
+    }
+}
