@@ -51,7 +51,7 @@ pub fn lower_checking_each_step(
 
 fn assert_dumps_read_back(module: &Module, source: &Source, step: &str) {
     for (generic, locations) in [(false, false), (true, true)] {
-        let options = PrintOptions { generic, locations };
+        let options = PrintOptions { generic, locations, ..PrintOptions::default() };
         let first = dump(module, source, options);
         match read_mlir(&first) {
             Ok(read) => {

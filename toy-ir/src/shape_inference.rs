@@ -240,7 +240,7 @@ impl<'ir> Analysis<'ir> {
 
     fn report(&mut self, op: Op, error: Diagnostic) -> Known {
         if !self.problems.is_full() && self.reported.insert((op, error.message.clone())) {
-            self.problems.push(self.with_calls(error));
+            self.problems.push(self.with_calls(Diagnostic { op: Some(op.as_u32()), ..error }));
         }
         Known::Nothing
     }

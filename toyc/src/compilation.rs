@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use ir_core::Verdict;
 use ir_core::builtin::Module;
-use lowering_llvm::{Backend, Cpu, Executable};
+use lowering_llvm::{Backend, Cpu, DebugInfo, Executable};
 use toy_driver::pipeline::Stage;
 use toy_driver::{Compiler, Event, Product};
 use toy_ir::dialect::{accesses_file, path};
@@ -32,8 +32,8 @@ pub fn compile(
     let status = compilation.run().unwrap_or_else(|failure| compilation.fail(failure));
     // A program that fails has a page too.
     let page = compilation.write_page().map_err(|error| compilation.fail(error.into()));
-    compilation.steps.finish();
-    if page == Err(ExitCode::FAILURE) { ExitCode::FAILURE } else { status }
+    let has_dumps = compilation.steps.finish();
+    if page == Err(ExitCode::FAILURE) || !has_dumps { ExitCode::FAILURE } else { status }
 }
 
 struct Compilation<'a> {
@@ -50,7 +50,7 @@ enum Failure {
     Link(io::Error),
 }
 
-impl Compilation<'_> {
+impl<'a> Compilation<'a> {
     fn run(&mut self) -> Result<ExitCode, Failure> {
         let (source, cpu) = (self.source, self.arguments.cpu());
         let options = self.arguments.options(&cpu);
@@ -79,7 +79,9 @@ impl Compilation<'_> {
     }
 
     fn generate_code(&mut self, module: &Module, cpu: &Cpu) -> Result<ExitCode, Failure> {
-        let backend = Backend::new(module, cpu, self.arguments.optimizes())?;
+        let mut backend = Backend::new(module, cpu, self.arguments.optimizes())?;
+        backend.debug_info = self.debug_info();
+        backend.uses_threads = !self.arguments.mlir.one_thread;
         let (bytes, content) = match self.arguments.stage() {
             Stage::Llvm => (self.steps.timer.time("LLVM", || backend.llvm_ir())?, Content::Data),
             Stage::Asm => (self.steps.timer.time("LLVM", || backend.assembly())?, Content::Data),
@@ -93,9 +95,24 @@ impl Compilation<'_> {
                 return Ok(status.into());
             }
         };
-        self.steps.explore(|explorer| explorer.add_llvm_ir(&bytes));
+        if self.steps.explorer.is_some() {
+            let locations = self.steps.timer.time("LLVM", || backend.llvm_ir_locations())?;
+            self.steps.explore(|explorer| explorer.add_llvm_ir(&bytes, &module.ir, &locations));
+        }
         self.write(content, |out| out.write_all(&bytes))?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn debug_info(&self) -> Option<DebugInfo<'a>> {
+        let Compilation { arguments, source, .. } = *self;
+        if arguments.debug_info {
+            // With this a debugger finds the source from any folder.
+            let folder = std::env::current_dir().unwrap_or_default();
+            return Some(DebugInfo::Lines { source, folder: folder.display().to_string() });
+        }
+        // The tutorial's listings of LLVM IR have it.
+        let is_tutorial = arguments.chapter.is_some() && arguments.stage() == Stage::Llvm;
+        is_tutorial.then(|| DebugInfo::Lines { source, folder: String::new() })
     }
 
     fn link<T>(

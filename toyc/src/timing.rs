@@ -32,9 +32,7 @@ impl Timer {
     pub fn report(&self) -> String {
         let total = self.start.elapsed();
         let rest = total.saturating_sub(self.steps.iter().map(|&(_, time)| time).sum());
-        let rule = format!("==={}===", "-".repeat(73));
-        let mut report = format!("{rule}\n{:25}... Execution time report ...\n{rule}\n", "");
-        report += &format!("  Total Execution Time: {:.4} seconds\n\n", total.as_secs_f64());
+        let mut report = format!("  Total Execution Time: {:.4} seconds\n\n", total.as_secs_f64());
         report += "  ----Wall Time----  ----Name----\n";
         for (name, time) in self.steps.iter().chain(&[("Rest", rest), ("Total", total)]) {
             let percent = 100.0 * time.div_duration_f64(total);

@@ -7,8 +7,10 @@ use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{FileType, TargetMachine};
 use inkwell::values::FunctionValue;
+use ir_core::Location;
 use toy_source::Diagnostic;
 
+use crate::debug_info::{DebugInfo, locations_of_lines};
 use crate::translate::{check_symbols, translate};
 use crate::units::{self, Unit};
 use crate::{Cpu, cores};
@@ -22,6 +24,8 @@ pub struct Backend<'a> {
     source: &'a ir_core::builtin::Module,
     cpu: &'a Cpu,
     optimizes: bool,
+    pub debug_info: Option<DebugInfo<'a>>,
+    pub uses_threads: bool,
 }
 
 type Bytes = Result<Vec<u8>, Diagnostic>;
@@ -33,13 +37,26 @@ impl<'a> Backend<'a> {
         cpu: &'a Cpu,
         optimizes: bool,
     ) -> Result<Self, Diagnostic> {
-        check_symbols(source).map(|()| Backend { source, cpu, optimizes })
+        check_symbols(source).map(|()| Backend {
+            source,
+            cpu,
+            optimizes,
+            debug_info: None,
+            uses_threads: true,
+        })
     }
 
     pub fn llvm_ir(&self) -> Bytes {
         self.compile(&units::whole(self.source), |module, _| {
             Ok(module.print_to_string().to_bytes().to_vec())
         })
+    }
+
+    /// Where each line of [`Backend::llvm_ir`] comes from. Line tables change no instruction, and
+    /// add lines only at the end.
+    pub fn llvm_ir_locations(&self) -> Result<Vec<Location>, Diagnostic> {
+        let text = Backend { debug_info: Some(DebugInfo::LocationIds), ..*self }.llvm_ir()?;
+        Ok(locations_of_lines(&String::from_utf8_lossy(&text)))
     }
 
     pub fn assembly(&self) -> Bytes {
@@ -52,7 +69,7 @@ impl<'a> Backend<'a> {
 
     /// The same code as several object files, which is quicker.
     pub fn objects(&self) -> Result<Vec<Vec<u8>>, Diagnostic> {
-        let count = cores::count();
+        let count = if self.uses_threads { cores::count() } else { 1 };
         let units = units::divide(self.source, count);
         cores::map(&units, count, |unit| self.generate(unit, FileType::Object))
             .into_iter()
@@ -69,7 +86,7 @@ impl<'a> Backend<'a> {
 
     fn compile(&self, unit: &Unit, finish: impl FnOnce(&Module, &TargetMachine) -> Bytes) -> Bytes {
         let context = Context::create();
-        let module = translate(&context, self.source, unit)?;
+        let module = translate(&context, self.source, unit, self.debug_info.as_ref())?;
         let optimizable: Vec<_> =
             module.get_functions().filter(|&each| is_optimizable(each)).collect();
         // LLVM's quick code generator takes a tenth of the time, which wins unless a function is hot.

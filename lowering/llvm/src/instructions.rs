@@ -13,11 +13,13 @@ use smallvec::SmallVec;
 use toy_source::Diagnostic;
 
 use crate::arithmetic::compute;
+use crate::debug_info::LineTables;
 use crate::translate::{TARGET, Translator};
 
 pub struct Bodies<'t, 'llvm> {
     translator: &'t Translator<'llvm, 't>,
     builder: Builder<'llvm>,
+    lines: Option<LineTables<'t, 'llvm>>,
     values: FxHashMap<Value, BasicValueEnum<'llvm>>,
     blocks: FxHashMap<Block, (BasicBlock<'llvm>, Vec<PhiValue<'llvm>>)>,
 }
@@ -29,15 +31,28 @@ enum Failure {
 }
 
 impl<'t, 'llvm> Bodies<'t, 'llvm> {
-    pub fn new(translator: &'t Translator<'llvm, 't>) -> Self {
+    pub fn new(
+        translator: &'t Translator<'llvm, 't>,
+        lines: Option<LineTables<'t, 'llvm>>,
+    ) -> Self {
         let builder = translator.context.create_builder();
-        Bodies { translator, builder, values: Default::default(), blocks: Default::default() }
+        Bodies {
+            translator,
+            builder,
+            lines,
+            values: Default::default(),
+            blocks: Default::default(),
+        }
     }
 
     pub fn define(&mut self, op: Op, function: FunctionValue<'llvm>) -> Verdict {
         let ir = self.translator.ir;
         self.values.clear();
         self.blocks.clear();
+        if let Some(lines) = &mut self.lines {
+            lines.enter(op, function);
+            self.builder.unset_current_debug_location();
+        }
         let blocks = ir.blocks(ir.regions(op)[0]);
         // In this order every value is defined before it is used.
         let reachable = ControlFlow::of(ir, ir.regions(op)[0]).reverse_post_order;
@@ -49,6 +64,9 @@ impl<'t, 'llvm> Bodies<'t, 'llvm> {
         for block in reachable {
             self.builder.position_at_end(self.blocks[&block].0);
             for op in ir.ops(block) {
+                if let Some(line) = self.lines.as_mut().and_then(|lines| lines.translate(op)) {
+                    self.builder.set_current_debug_location(line);
+                }
                 let value = self.instruction(op).map_err(|failure| failure.explain(ir, op))?;
                 self.values.extend(ir.results(op).zip(value));
             }

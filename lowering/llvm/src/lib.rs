@@ -8,6 +8,7 @@ mod arithmetic;
 mod backend;
 mod cores;
 mod cpu;
+mod debug_info;
 mod instructions;
 mod jit;
 mod stdout;
@@ -17,6 +18,7 @@ mod units;
 pub use allocator::ExitOnFailure;
 pub use backend::Backend;
 pub use cpu::{Cpu, NATIVE};
+pub use debug_info::DebugInfo;
 pub use jit::Executable;
 
 /// Of the LLVM that is linked in, such as `22.1.8`.

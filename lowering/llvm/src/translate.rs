@@ -12,6 +12,7 @@ use lowering::cannot_lower;
 use lowering::dialects::{func, llvm};
 use toy_source::{Diagnostic, Span};
 
+use crate::debug_info::{DebugInfo, LineTables};
 use crate::instructions::Bodies;
 use crate::jit::ENTRY;
 use crate::units::{Role, Unit};
@@ -19,10 +20,10 @@ use crate::units::{Role, Unit};
 pub const TARGET: &str = "LLVM IR";
 
 /// LLVM emits an array of numbers one by one, but bytes all at once. Numbers read better.
-const MOST_READABLE_NUMBERS: u64 = 16;
+const MAX_READABLE_NUMBERS: u64 = 16;
 
 /// LLVM wants every number of a splat written out.
-const MOST_REPEATS: u64 = 4096;
+const MAX_REPEATS: u64 = 4096;
 
 pub struct Translator<'llvm, 'ir> {
     pub context: &'llvm Context,
@@ -49,6 +50,7 @@ pub fn translate<'llvm>(
     context: &'llvm Context,
     source: &ir_core::builtin::Module,
     unit: &Unit,
+    debug_info: Option<&DebugInfo>,
 ) -> Result<Module<'llvm>, Diagnostic> {
     let ir = &source.ir;
     let translator = Translator { context, module: context.create_module("LLVMDialectModule"), ir };
@@ -66,8 +68,10 @@ pub fn translate<'llvm>(
             translator.module.add_global(context.ptr_type(AddressSpace::default()), None, name);
         }
     }
-    let mut bodies = Bodies::new(&translator);
+    let lines = debug_info.map(|wanted| LineTables::new(context, &translator.module, ir, wanted));
+    let mut bodies = Bodies::new(&translator, lines);
     definitions.iter().try_for_each(|&(op, function)| bodies.define(op, function))?;
+    drop(bodies);
     translator.module.verify().map_err(|complaint| {
         let complaint = complaint.to_string_lossy();
         let message =
@@ -124,7 +128,7 @@ impl<'llvm> Translator<'llvm, '_> {
         let (data, alignment) = match ir.as_dense(value) {
             Some((ty, elements)) => {
                 let count = ir.element_count(ty).unwrap_or(u64::MAX);
-                if count > MOST_REPEATS.max(ir.numbers(elements).len() as u64) {
+                if count > MAX_REPEATS.max(ir.numbers(elements).len() as u64) {
                     return Err(
                         cannot_lower(ir, op, TARGET).help("fill a large buffer with a loop")
                     );
@@ -149,7 +153,7 @@ impl<'llvm> Translator<'llvm, '_> {
 
     fn numbers(&self, numbers: impl Iterator<Item = f64>, count: u64) -> ArrayValue<'llvm> {
         let double = self.context.f64_type();
-        if count <= MOST_READABLE_NUMBERS {
+        if count <= MAX_READABLE_NUMBERS {
             double
                 .const_array(&numbers.map(|number| double.const_float(number)).collect::<Vec<_>>())
         } else {

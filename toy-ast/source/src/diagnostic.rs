@@ -17,6 +17,8 @@ pub struct Diagnostic {
     pub labels: Vec<Label>,
     pub note: Option<String>,
     pub help: Option<String>,
+    /// The id of the op that it is about, if it is about one.
+    pub op: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -37,7 +39,7 @@ impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Diagnostic {
         let message = message.into();
         let severity = Severity::Error;
-        Diagnostic { severity, message, span, labels: Vec::new(), note: None, help: None }
+        Diagnostic { severity, message, span, labels: Vec::new(), note: None, help: None, op: None }
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Diagnostic {
@@ -58,6 +60,13 @@ impl Diagnostic {
 
     pub fn note(self, text: impl Into<String>) -> Diagnostic {
         Diagnostic { note: Some(text.into()), ..self }
+    }
+
+    /// Keeps the note that is there, and adds another on a line of its own.
+    pub fn add_note(self, text: &str) -> Diagnostic {
+        let note =
+            self.note.as_ref().map_or_else(|| text.to_owned(), |old| format!("{old}\n{text}"));
+        self.note(note)
     }
 
     pub fn help(self, text: impl Into<String>) -> Diagnostic {

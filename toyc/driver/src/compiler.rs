@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
+use ir_core::Op;
 use ir_core::builtin::{Module, Processor};
-use ir_core::text::{ParseOptions, PrintOptions, parse_module, print_module};
+use ir_core::text::{ParseOptions, PrintOptions, parse_module, print_module, spell_op};
 use toy_ast::{TokenList, ast};
 use toy_ir::{CHECK_SHAPES, IrgenOptions};
 use toy_source::{Diagnostic, Problems, Source, Span};
@@ -63,7 +64,7 @@ impl<'s, 'a> Compiler<'s, 'a> {
             (self.observer)(Event::BeforePass(step.pass, module));
             if let Err(problems) = self.run_pass(&step, module) {
                 (self.observer)(Event::FailedPass(step.pass, module));
-                return Err(problems);
+                return Err(self.with_ops(problems, module));
             }
             (self.observer)(Event::AfterPass(step.pass, module));
         }
@@ -96,7 +97,7 @@ impl<'s, 'a> Compiler<'s, 'a> {
         }
         (self.observer)(Event::Warnings(&Vec::from_iter(problems)));
         if !self.checks_shapes_first() {
-            self.verify(&module)?;
+            self.verify(&module).map_err(|problems| self.with_ops(problems, &module))?;
         }
         Ok(Product::Ir(Box::new(module)))
     }
@@ -105,7 +106,7 @@ impl<'s, 'a> Compiler<'s, 'a> {
         let (source, allow_unregistered) = (self.source, self.options.allow_unregistered);
         let options = ParseOptions { dialects: DIALECTS, allow_unregistered };
         let module = self.step("Parser", || parse_module(source, options))?;
-        self.verify(&module)?;
+        self.verify(&module).map_err(|problems| self.with_ops(problems, &module))?;
         Ok(Product::Ir(Box::new(module)))
     }
 
@@ -119,7 +120,7 @@ impl<'s, 'a> Compiler<'s, 'a> {
             self.verify(module)
         } else if self.options.verify_each || cfg!(debug_assertions) {
             let blame = format!("the pass `{}` made this invalid IR, which is a bug", pass.name);
-            self.verify(module).map_err(|problems| problems.map(|error| error.note(&blame)))
+            self.verify(module).map_err(|problems| problems.map(|error| error.add_note(&blame)))
         } else {
             Ok(())
         }
@@ -134,6 +135,16 @@ impl<'s, 'a> Compiler<'s, 'a> {
 
     fn verify(&mut self, module: &Module) -> Result<(), Problems> {
         self.step("Verifier", || ir_core::verify(module))
+    }
+
+    fn with_ops(&self, problems: Problems, module: &Module) -> Problems {
+        problems.map(|problem| match problem.op.filter(|_| self.options.show_ops) {
+            Some(id) => {
+                let op = spell_op(module, Op::from_u32(id));
+                problem.add_note(&format!("see current operation: {op}"))
+            }
+            None => problem,
+        })
     }
 
     fn step<T>(&mut self, name: &'static str, work: impl FnOnce() -> T) -> T {

@@ -40,7 +40,7 @@ pub struct Dumps<'a> {
 /// A dump that is due. The caller chooses where it goes.
 pub struct Dump<'a> {
     pub pass: &'static Pass,
-    pub module: &'a Module,
+    module: &'a Module,
     header: String,
     source: &'a Source,
     print: PrintOptions,
@@ -92,7 +92,7 @@ impl<'a> Dumps<'a> {
 
     fn fingerprint(&self, module: &Module) -> u64 {
         let mut sink = HashingSink(DefaultHasher::new());
-        let all = PrintOptions { generic: true, locations: true };
+        let all = PrintOptions { generic: true, locations: true, ..PrintOptions::default() };
         print_module(module, self.source, all, &mut sink).expect("hashing cannot fail");
         sink.0.finish()
     }
@@ -105,6 +105,13 @@ impl Selection {
 }
 
 impl Dump<'_> {
+    /// Where MLIR's `-mlir-print-ir-tree-dir` puts the dumps of this module. It is one safe name.
+    pub fn folder(&self) -> String {
+        let name = self.module.ir.text_property(self.module.op, "sym_name");
+        let is_unsafe = |next: char| !next.is_alphanumeric() && !"-_.$".contains(next);
+        format!("builtin_module_{}", name.unwrap_or("no-symbol-name").replace(is_unsafe, "_"))
+    }
+
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}", self.header)?;
         print_module(self.module, self.source, self.print, out)?;

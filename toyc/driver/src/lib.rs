@@ -21,6 +21,7 @@ mod options;
 pub mod pass_list;
 pub mod pipeline;
 pub mod report;
+pub mod statistics;
 
 pub use compiler::{Compiler, Product};
 pub use event::Event;

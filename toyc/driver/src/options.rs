@@ -21,6 +21,8 @@ pub struct Options {
     pub allow_unregistered: bool,
     /// Whether to verify the IR after each pass. Debug builds do so regardless.
     pub verify_each: bool,
+    /// Whether a message about an op also shows that op.
+    pub show_ops: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, EnumMessage, IntoStaticStr, VariantArray)]
@@ -60,6 +62,7 @@ impl Default for Options {
             target: Target::default(),
             allow_unregistered: false,
             verify_each: false,
+            show_ops: false,
         }
     }
 }

@@ -53,6 +53,10 @@ pub struct Arguments {
     #[arg(long)]
     opt: bool,
 
+    /// Add line tables for a debugger to native code
+    #[arg(short = 'g', long, alias = "g")]
+    pub debug_info: bool,
+
     /// Write the result to a file
     #[arg(short, long = "output", alias = "o", value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -66,7 +70,7 @@ pub struct Arguments {
     #[arg(value_parser = clap::value_parser!(u8).range(1..=i64::from(LAST_CHAPTER)))]
     pub chapter: Option<u8>,
 
-    /// Run just these passes, and print the IR. A pass takes options as in 'name{option=2}'
+    /// Run just these passes, and print the IR
     #[arg(long, alias = "pass-pipeline", value_name = "PASS,...")]
     #[arg(value_parser = PassListParser, hide_possible_values = true)]
     passes: Option<Vec<PassList>>,
@@ -80,7 +84,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FORMAT", default_value = "human", value_parser = one_of::<ErrorFormat>())]
     pub error_format: ErrorFormat,
 
-    #[command(flatten, next_help_heading = "As in MLIR (what the last five print goes to stderr)")]
+    #[command(flatten, next_help_heading = "As in MLIR (dumps and reports go to stderr)")]
     pub mlir: MlirFlags,
 
     #[command(flatten, next_help_heading = "About toyc")]
@@ -103,9 +107,13 @@ pub struct ManualFlags {
     pub man_page: bool,
 
     /// Print this help
-    // Clap's long help would take several screens. The man page has what it adds.
+    // Clap's long help takes several screens.
     #[arg(short, long, action = ArgAction::HelpShort)]
     help: (),
+
+    /// Print a longer help, with all of MLIR's flags
+    #[arg(long, action = ArgAction::HelpLong)]
+    help_hidden: (),
 
     /// Print the version, and LLVM's
     #[arg(short = 'V', long, action = ArgAction::Version)]
@@ -169,7 +177,8 @@ impl Arguments {
             passes: self.passes(),
             target: Target { lanes, vector_registers },
             allow_unregistered: self.mlir.allow_unregistered,
-            verify_each: self.mlir.verify_each,
+            verify_each: self.mlir.verify_each == Some(true),
+            show_ops: self.mlir.show_ops == Some(true),
         }
     }
 

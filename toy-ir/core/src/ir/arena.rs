@@ -74,3 +74,26 @@ impl<Id: EntityRef, Data: Hash + Eq> Interner<Id, Data> {
         &self.set[id.index()]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Value;
+
+    #[test]
+    fn a_range_has_just_the_ids_that_were_pushed() {
+        let mut arena = PrimaryMap::<Value, char>::from_iter(['a']);
+        let range = IdRange::push_all(&mut arena, "bc".chars());
+        assert_eq!(String::from_iter(range.map(|id| arena[id])), "bc");
+        assert_eq!((range.len(), arena[range.at(1)]), (2, 'c'));
+        assert!(IdRange::push_all(&mut arena, "".chars()).is_empty());
+    }
+
+    #[test]
+    fn equal_data_gets_equal_ids() {
+        let mut interner = Interner::<Value, &str>::starting_with(["first"]);
+        let ids = ["second", "first", "second"].map(|data| interner.intern(data));
+        assert_eq!(ids.map(EntityRef::index), [1, 0, 1]);
+        assert_eq!(*interner.get(ids[0]), "second");
+    }
+}

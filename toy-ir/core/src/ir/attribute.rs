@@ -263,3 +263,26 @@ impl Ir {
         self.entries(dictionary).iter().find(|(key, _)| key == name).map(|&(_, value)| value)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dictionary_has_no_order() {
+        let mut ir = Ir::default();
+        let [a, b] = ["a", "b"].map(|name| (Cow::from(name), ir.string_attribute(name)));
+        let dictionary = ir.dictionary(vec![b.clone(), a.clone()]);
+        assert!(dictionary == ir.dictionary(vec![a, b.clone()]));
+        assert!(ir.entry(dictionary, "b") == Some(b.1) && ir.entry(dictionary, "c").is_none());
+    }
+
+    #[test]
+    fn numbers_are_equal_only_if_their_bits_are() {
+        let mut ir = Ir::default();
+        let ty = ir.tensor_type(&[2]);
+        assert!(ir.dense_attribute(ty, &[f64::NAN; 2]) == ir.dense_attribute(ty, &[f64::NAN]));
+        assert!(ir.dense_attribute(ty, &[0.0, -0.0]) != ir.dense_attribute(ty, &[0.0]));
+        assert!(ir.float_attribute(0.0) != ir.float_attribute(-0.0));
+    }
+}

@@ -158,7 +158,7 @@ impl Ir {
 
     /// Puts `op` at `place`, taking it from where it was.
     pub fn move_op(&mut self, op: Op, place: Place) {
-        if place == Place::Before(op) {
+        if place == Place::Before(op) || place == Place::After(op) {
             return;
         }
         self.detach(op);
@@ -203,5 +203,55 @@ impl Ir {
     ) -> IdRange<Value> {
         let data = |(ty, location)| ValueData::new(ty, Origin::Argument(block, location));
         IdRange::push_all(&mut self.values, arguments.into_iter().map(data))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn random_moves_agree_with_a_vector() {
+        let (mut ir, mut random) = (Ir::default(), fastrand::Rng::with_seed(1));
+        let block = ir.test_block();
+        let mut model = Vec::from_fn(6, |_| ir.test_op(block, &[]));
+        for _ in 0..500 {
+            let op = model.remove(random.usize(..model.len()));
+            let index = random.usize(..model.len());
+            let (place, index) = match random.u8(..4) {
+                0 => (Place::Start(block), 0),
+                1 => (Place::End(block), model.len()),
+                2 => (Place::Before(model[index]), index),
+                _ => (Place::After(model[index]), index + 1),
+            };
+            model.insert(index, op);
+            ir.move_op(op, place);
+            assert_eq!(Vec::from_iter(ir.ops(block)), model);
+            let backwards = std::iter::successors(ir.last_op(block), |&op| ir.previous_op(op));
+            assert!(backwards.eq(model.iter().rev().copied()));
+        }
+    }
+
+    #[test]
+    fn an_op_that_is_put_beside_itself_stays() {
+        let mut ir = Ir::default();
+        let block = ir.test_block();
+        let ops = Vec::from_fn(3, |_| ir.test_op(block, &[]));
+        for place in [Place::Before(ops[1]), Place::After(ops[1])] {
+            ir.move_op(ops[1], place);
+            assert_eq!(Vec::from_iter(ir.ops(block)), ops);
+        }
+    }
+
+    #[test]
+    fn a_walk_follows_the_text_and_stays_inside_its_root() {
+        let mut ir = Ir::default();
+        let block = ir.test_block();
+        let (root, body) = ir.test_op_with_body(block);
+        let (outer, inner_body) = ir.test_op_with_body(body);
+        let (inner, last) = (ir.test_op(inner_body, &[]), ir.test_op(body, &[]));
+        ir.test_op(block, &[]);
+        assert_eq!(Vec::from_iter(ir.walk(root)), [root, outer, inner, last]);
+        assert_eq!(ir.parent_op(inner), Some(outer));
     }
 }

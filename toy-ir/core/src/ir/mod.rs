@@ -10,6 +10,8 @@ mod location;
 mod op;
 mod scalar;
 mod shaped;
+#[cfg(test)]
+mod test_ops;
 mod types;
 mod value;
 
@@ -20,7 +22,7 @@ use self::arena::Interner;
 pub(crate) use self::attribute::splat_if_equal;
 pub use self::attribute::{AffineMap, Attribute, AttributeData, Elements, Entries, Subscript};
 pub use self::block::{Block, Region};
-pub use self::location::{Location, LocationData};
+pub use self::location::{FusedParts, Location, LocationData};
 pub use self::op::Op;
 pub(crate) use self::scalar::OTHER_FLOATS;
 pub use self::scalar::{Scalar, ScalarKind};
@@ -55,6 +57,7 @@ pub struct Ir {
     values: PrimaryMap<Value, value::ValueData>,
     operands: PrimaryMap<value::Operand, value::OperandData>,
     locations: PrimaryMap<Location, LocationData>,
+    location_lists: ListPool<Location>,
     block_lists: ListPool<Block>,
     region_lists: ListPool<Region>,
     types: Interner<Type, TypeData>,
@@ -71,6 +74,7 @@ impl Default for Ir {
             values: PrimaryMap::new(),
             operands: PrimaryMap::new(),
             locations: PrimaryMap::from_iter([LocationData::Unknown]),
+            location_lists: ListPool::new(),
             block_lists: ListPool::new(),
             region_lists: ListPool::new(),
             types: Interner::starting_with(types::PREDEFINED),

@@ -80,6 +80,16 @@ impl Ir {
         self.erase(op);
     }
 
+    /// Erases `op`, which computes the same as `survivor`. That one gets the locations of both.
+    pub fn merge_into(&mut self, op: Op, survivor: Op) {
+        self.ops[survivor].location =
+            self.fuse_locations(self.location(survivor), self.location(op));
+        for (old, new) in self.results(op).zip(self.results(survivor)) {
+            self.replace_uses(old, new);
+        }
+        self.erase(op);
+    }
+
     /// Copies `op` and all inside it to `place`. Operands are looked up in `values`, and the
     /// values that are defined are added to it.
     pub fn copy_op(
@@ -302,16 +312,71 @@ impl Ir {
         self.ops[op].location
     }
 
+    pub fn set_location(&mut self, op: Op, location: Location) {
+        self.ops[op].location = location;
+    }
+
     pub fn span(&self, op: Op) -> Span {
         self.location_span(self.location(op))
     }
 
     pub fn error(&self, op: Op, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(self.span(op), message)
+        Diagnostic { op: Some(op.as_u32()), ..Diagnostic::error(self.span(op), message) }
     }
 
     /// For verifiers: an error at `op`, unless `holds`.
     pub fn require(&self, op: Op, holds: bool, message: &str) -> Verdict {
         if holds { Ok(()) } else { Err(self.error(op, message)) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn erasing_an_op_drops_the_uses_inside_it() {
+        let mut ir = Ir::default();
+        let block = ir.test_block();
+        let first = ir.test_op(block, &[]);
+        let (outer, body) = ir.test_op_with_body(block);
+        let inner = ir.test_op(body, &[ir.result(first)]);
+        ir.erase(outer);
+        assert!(!ir.is_used(ir.result(first)));
+        assert_eq!([outer, inner].map(|op| ir.parent_block(op)), [None, None]);
+    }
+
+    #[test]
+    fn a_copy_uses_its_own_values_even_ahead_of_their_definition() {
+        let mut ir = Ir::default();
+        let block = ir.test_block();
+        let outside = ir.test_op(block, &[]);
+        let (original, body) = ir.test_op_with_body(block);
+        let late = ir.test_op(body, &[]);
+        let early =
+            ir.test_op(body, &[ir.result(outside), ir.arguments(body).at(0), ir.result(late)]);
+        ir.move_op(early, Place::Start(body));
+
+        let copy =
+            ir.copy_op(original, Place::End(block), Location::UNKNOWN, &mut ValueMap::default());
+        let body = ir.body(copy).unwrap();
+        let (early, late) = (ir.first_op(body).unwrap(), ir.last_op(body).unwrap());
+        let wanted = [ir.result(outside), ir.arguments(body).at(0), ir.result(late)];
+        assert_eq!(Vec::from_iter(ir.operands(early)), wanted);
+    }
+
+    #[test]
+    fn the_survivor_of_a_merge_gets_the_users_and_the_location() {
+        let mut ir = Ir::default();
+        let block = ir.test_block();
+        let [survivor, repeat] = [(); 2].map(|()| ir.test_op(block, &[]));
+        let user = ir.test_op(block, &[ir.result(repeat)]);
+        let locations = [0..1, 2..3].map(|range| ir.location_at(range.into()));
+        ir.set_location(survivor, locations[0]);
+        ir.set_location(repeat, locations[1]);
+        ir.merge_into(repeat, survivor);
+        assert_eq!(Vec::from_iter(ir.ops(block)), [survivor, user]);
+        assert_eq!(ir.operand(user, 0), ir.result(survivor));
+        assert_eq!(ir.location_parts(&ir.location(survivor)), locations);
     }
 }

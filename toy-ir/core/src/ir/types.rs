@@ -91,8 +91,13 @@ impl Ir {
         self.types.get(ty)
     }
 
+    /// A tensor of f64.
     pub fn tensor_type(&mut self, shape: &[u64]) -> Type {
-        self.intern_type(TypeData::Tensor { shape: Some(shape.into()), element: Type::F64 })
+        self.tensor_of(shape, Type::F64)
+    }
+
+    pub fn tensor_of(&mut self, shape: &[u64], element: Type) -> Type {
+        self.intern_type(TypeData::Tensor { shape: Some(shape.into()), element })
     }
 
     pub fn memref_type(&mut self, shape: &[u64], element: Type) -> Type {
@@ -150,5 +155,29 @@ impl Ir {
             TypeData::Function { inputs, results } => Some((inputs, results)),
             _ => None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_constants_name_the_predefined_types() {
+        let ir = Ir::default();
+        let types = [Type::F64, Type::F32, Type::I1, Type::I8, Type::I32, Type::I64, Type::INDEX];
+        assert_eq!(
+            types.map(|ty| ir.spell_type(ty)),
+            ["f64", "f32", "i1", "i8", "i32", "i64", "index"]
+        );
+        assert_eq!(ir.spell_type(Type::UNRANKED_TENSOR), "tensor<*xf64>");
+    }
+
+    #[test]
+    fn an_element_count_that_overflows_is_unknown() {
+        let mut ir = Ir::default();
+        let types =
+            [&[][..], &[2, 3], &[1 << 32, 1 << 32]].map(|shape| ir.tensor_of(shape, Type::I8));
+        assert_eq!(types.map(|ty| ir.element_count(ty)), [Some(1), Some(6), None]);
     }
 }

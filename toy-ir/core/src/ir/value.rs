@@ -150,3 +150,40 @@ impl Ir {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    #[test]
+    fn use_lists_agree_with_the_operands_after_random_edits() {
+        let (mut ir, mut random) = (Ir::default(), fastrand::Rng::with_seed(2));
+        let (_, block) = ir.new_body(&[Type::I32; 4], Location::UNKNOWN);
+        let values = ir.arguments(block).collect_vec();
+        for _ in 0..500 {
+            let [a, b] = [(); 2].map(|()| values[random.usize(..values.len())]);
+            let op = ir.ops(block).nth(random.usize(..8));
+            match (random.u8(..4), op) {
+                (0, _) => ir.replace_uses(a, b),
+                (1, Some(op)) => ir.erase(op),
+                (2, Some(op)) => ir.map_operands(op, |_, old| if old == a { b } else { old }),
+                _ => _ = ir.test_op(block, &[a, b]),
+            }
+            for &value in &values {
+                let uses = |op| ir.operands(op).filter(|&each| each == value).map(move |_| op);
+                assert_eq!(ir.users(value).counts(), ir.ops(block).flat_map(uses).counts());
+                assert_eq!(ir.is_used(value), ir.users(value).count() > 0);
+            }
+        }
+    }
+
+    #[test]
+    fn an_unmapped_value_stands_for_itself() {
+        let [a, b, c] = [0, 1, 7].map(Value);
+        let mut map = ValueMap::default();
+        map.insert(b, a);
+        assert_eq!([a, b, c].map(|value| map.get(value)), [a, a, c]);
+    }
+}

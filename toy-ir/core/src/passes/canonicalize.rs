@@ -6,6 +6,7 @@
 use std::ops::Deref;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use toy_source::Problems;
 
 use super::cse::Computation;
@@ -67,10 +68,20 @@ impl Rewriter<'_> {
         Rewritten(())
     }
 
-    /// `make` may intern the types and attributes that the new op needs.
+    /// `make` may intern the types and attributes that the new op needs. That op gets the location
+    /// of `op`, fused with those of the ops that fed `op` and that it bypasses.
     pub fn replace_with_new(&mut self, op: Op, make: impl FnOnce(&mut Ir) -> NewOp) -> Rewritten {
-        let new = make(self.0);
-        let value = Builder::before(self.0, op).value(new);
+        let ir = &mut *self.0;
+        let new = make(ir);
+        let mut location = ir.location(op);
+        for operand in ir.operands(op).collect::<SmallVec<_, 4>>() {
+            if ir.defining_op(operand).is_some() && !new.operands.contains(&operand) {
+                location = ir.fuse_locations(location, ir.value_location(operand));
+            }
+        }
+        let mut builder = Builder::before(ir, op);
+        builder.location = location;
+        let value = builder.value(new);
         self.replace(op, value)
     }
 }
@@ -126,7 +137,7 @@ fn gather_constants(ir: &mut Ir, block: Block) {
             ir.move_op(op, place);
             place = Place::After(op);
         } else {
-            ir.replace(op, ir.result(first));
+            ir.merge_into(op, first);
         }
     }
 }

@@ -25,7 +25,7 @@ pub(super) struct Computation {
 }
 
 /// In the order they were computed, so that those of a block can be dropped on leaving it.
-type Available = IndexMap<Computation, Value, FxBuildHasher>;
+type Available = IndexMap<Computation, Op, FxBuildHasher>;
 
 impl Computation {
     pub fn of(ir: &Ir, op: Op) -> Option<Computation> {
@@ -43,9 +43,9 @@ fn eliminate(ir: &mut Ir, block: Block, available: &mut Available) {
     let outer = available.len();
     for op in ir.ops(block).collect::<Vec<_>>() {
         if let Some(computation) = Computation::of(ir, op) {
-            let earlier = *available.entry(computation).or_insert(ir.result(op));
-            if earlier != ir.result(op) {
-                ir.replace(op, earlier);
+            let earlier = *available.entry(computation).or_insert(op);
+            if earlier != op {
+                ir.merge_into(op, earlier);
             }
         }
         for inner in ir.nested_blocks(op).collect::<Vec<_>>() {

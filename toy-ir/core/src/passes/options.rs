@@ -25,3 +25,17 @@ impl PassOptions {
         self.0.iter().copied()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_value_wins() {
+        let mut options = PassOptions::default();
+        options.set("size", 1);
+        options.set("size", 2);
+        assert_eq!((options.get("size"), options.get("other")), (Some(2), None));
+        assert_eq!(options.iter().count(), 1);
+    }
+}

@@ -2,11 +2,15 @@
 
 mod literal;
 mod parse;
+mod position;
 mod print;
 
 pub(crate) use parse::symbols_in;
 pub use parse::{Argument, Draft, ParseOptions, Parsed, Parser, ValueName, parse_module};
-pub use print::{PrintOptions, Printer, RegionStyle, print_module, print_module_tracking};
+pub use position::{FilePosition, call_stack};
+pub use print::{
+    PrintOptions, Printer, RegionStyle, print_module, print_module_tracking, spell_op,
+};
 
 use rustc_hash::FxHashMap;
 
@@ -89,6 +93,8 @@ pub(crate) struct Spellings {
     /// For what is kept as text: written out at each use, it could dwarf the input.
     attribute_aliases: FxHashMap<Attribute, Box<str>>,
     type_aliases: FxHashMap<Type, Box<str>>,
+    /// Whether text that is kept as written has an alias inside it, which cannot be written out.
+    has_inner_aliases: bool,
     generic_ops: FxHashMap<Op, WrittenDictionaries>,
 }
 
@@ -99,6 +105,15 @@ struct WrittenDictionaries {
     attributes: Attribute,
     /// The op's properties and attributes once it had been read.
     read_as: (Attribute, Attribute),
+}
+
+/// Listing all the calls that an op was inlined through would make a dump grow as the square of
+/// the call depth, and too deeply nested to read back.
+const MAX_CALL_SITES: usize = 32;
+
+/// What stands for the text of a location among the parts of a fused one.
+fn fused_parts(location: &str) -> &str {
+    location.strip_circumfix("fused[", "]").unwrap_or(location)
 }
 
 fn is_identifier_start(byte: u8) -> bool {

@@ -12,6 +12,7 @@ use std::ops::Range;
 use ir_core::builtin::Module;
 use ir_core::passes::Pass;
 use ir_core::text::{PrintOptions, print_module_tracking};
+use ir_core::{Ir, Location};
 use serde::Serialize;
 use toy_ast::ast;
 use toy_source::{Diagnostic, Severity, Source};
@@ -121,9 +122,14 @@ impl<'a> Explorer<'a> {
         self.latest = listing;
     }
 
-    pub fn add_llvm_ir(&mut self, text: &[u8]) {
+    /// `locations` has one for each line of `text`.
+    pub fn add_llvm_ir(&mut self, text: &[u8], ir: &Ir, locations: &[Location]) {
+        let mut listing = Listing::of_text(text);
+        for (line, &location) in listing.lines.iter_mut().zip(locations) {
+            line.places = self.page.places.of_location(ir, location);
+        }
         let summary = "what LLVM makes machine code from";
-        self.page.steps.push(Step::new("LLVM IR", summary, Syntax::Llvm, &Listing::of_text(text)));
+        self.page.steps.push(Step::new("LLVM IR", summary, Syntax::Llvm, &listing));
     }
 
     pub fn add_diagnostics(&mut self, diagnostics: &[Diagnostic]) {
@@ -151,7 +157,7 @@ impl<'a> Explorer<'a> {
             let Some(op) = op else { return };
             line.op = Some(op);
             line.operands = module.ir.operands(op).collect();
-            line.places = self.page.places.of_op(&module.ir, op);
+            line.places = self.page.places.of_location(&module.ir, module.ir.location(op));
         };
         Listing::record(
             |out, op| print_module_tracking(module, self.source, self.options, out, Some(op)),

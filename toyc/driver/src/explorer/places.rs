@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use ir_core::{Ir, LocationData, Op};
+use ir_core::{Ir, Location, LocationData};
 use serde::Serialize;
 use toy_source::Span;
 
@@ -34,14 +34,15 @@ impl Places {
     }
 
     /// The op's own place, and then its calls from the innermost out.
-    pub fn of_op(&mut self, ir: &Ir, op: Op) -> Vec<Place> {
+    pub fn of_location(&mut self, ir: &Ir, location: Location) -> Vec<Place> {
         let mut places = Vec::new();
-        let mut pending = vec![ir.location(op)];
+        let mut pending = vec![location];
         while places.len() < MAX_PLACES_OF_AN_OP
             && let Some(location) = pending.pop()
         {
             match ir.location_data(location) {
                 LocationData::Unknown => {}
+                LocationData::Fused(_) => pending.extend(ir.location_parts(&location).iter().rev()),
                 LocationData::CallSite { callee, caller } => pending.extend([caller, callee]),
                 LocationData::Source { span, .. } | LocationData::Written { span, .. } => {
                     places.push(self.around(span));

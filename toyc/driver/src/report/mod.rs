@@ -77,7 +77,7 @@ impl Renderer {
             let drawn = ariadne::Label::new((file.as_str(), excerpt.range(label.span)));
             report.add_label(drawn.with_message(printable(&label.text)).with_color(colour));
         }
-        report.with_notes(diagnostic.note.iter().map(|note| printable(note)));
+        report.with_notes(diagnostic.note.iter().flat_map(|note| note.lines()).map(printable));
         report.with_helps(diagnostic.help.iter().map(|help| printable(help)));
 
         let mut drawn = Vec::new();

@@ -151,12 +151,13 @@ impl<'s> Parser<'_, 's> {
     pub(super) fn kept_text(&mut self, start: usize) -> &'s str {
         let text = self.text_since(start);
         let mut sigils = memchr::memchr2_iter(b'#', b'!', text.as_bytes());
-        self.aliases.are_needed = self.aliases.are_needed
+        self.spellings.has_inner_aliases = self.spellings.has_inner_aliases
             || sigils.any(|at| {
                 let length =
                     text[at + 1..].bytes().take_while(|&b| is_identifier_part(b) || b == b'-');
                 self.is_alias(&text[at..=at + length.count()])
             });
+        self.aliases.are_needed |= self.spellings.has_inner_aliases;
         text
     }
 }

@@ -1,9 +1,11 @@
 //! `loc(...)`. No pass looks inside one, so it is kept as text, with its aliases written out.
 
+use itertools::Itertools;
 use toy_source::{Diagnostic, Span};
 
 use super::alias::Aliased;
 use super::{Parsed, Parser};
+use crate::text::fused_parts;
 use crate::{Attribute, Location, LocationData};
 
 impl Parser<'_, '_> {
@@ -86,8 +88,16 @@ impl Parser<'_, '_> {
             metadata = self.copy_of(format!("<{}>", self.ir.spell_attribute(attribute)), span)?;
             self.expect(">")?;
         }
+        // MLIR drops unknown and repeated parts, and flattens a plain list in a plain list.
         let parts = self.list("[", "]", Self::location)?;
-        Ok(format!("fused{metadata}[{}]", parts.join(", ")))
+        let parts = parts.iter().filter(|&part| part != "unknown").unique().collect_vec();
+        Ok(match (&parts[..], metadata.as_str()) {
+            ([], "") => "unknown".to_owned(),
+            ([], _) => format!("fused{metadata}[unknown]"),
+            (&[only], "") => only.clone(),
+            (_, "") => format!("fused[{}]", parts.iter().map(|part| fused_parts(part)).join(", ")),
+            _ => format!("fused{metadata}[{}]", parts.iter().join(", ")),
+        })
     }
 
     /// `"file":1:2`, `"file":1:2 to 3:4`, `"name"` or `"name"(location)`

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use toy_source::wording::counted;
 use toy_source::{Diagnostic, Span};
 
+use super::op_name::GENERIC_FORM_HINT;
 use super::{Parsed, Parser, ValueName};
 use crate::builtin::UNREGISTERED;
 use crate::text::Piece;
@@ -160,10 +161,12 @@ impl Parser<'_, '_> {
         let is_partial = self.is_partial(def);
         let mut draft = Draft::new(def, span, is_partial);
         if let Err(error) = syntax.iter().try_for_each(|&piece| self.piece(piece, &mut draft)) {
-            let help =
-                || format!("toyc reads `{}` only in the form that its listings have", def.name);
-            let may_be_valid = is_partial && error.labels.is_empty();
-            return Err(error.maybe_help(may_be_valid.then(help)));
+            let may_be_valid = is_partial && error.labels.is_empty() && error.note.is_none();
+            if !may_be_valid {
+                return Err(error);
+            }
+            let help = format!("toyc reads `{}` only in the form that its listings have", def.name);
+            return Err(error.maybe_help(Some(help)).note(GENERIC_FORM_HINT));
         }
         let op = self.finish(draft)?;
         if *def == UNREGISTERED {

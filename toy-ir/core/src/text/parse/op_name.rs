@@ -10,6 +10,10 @@ use crate::builtin::UNREGISTERED;
 use crate::text::Syntax;
 use crate::{Attribute, OpDef};
 
+/// Goes with every refusal of a custom form that may be valid MLIR.
+pub(super) const GENERIC_FORM_HINT: &str =
+    "`mlir-opt -mlir-print-op-generic` writes ops in the generic form, which passes through";
+
 /// What the quoted name of an op stands for.
 #[derive(Clone, Copy)]
 pub(super) struct GenericName {
@@ -86,18 +90,15 @@ impl Parser<'_, '_> {
                 let known = dialect.ops.iter().map(|def| &def.name[dialect.name.len() + 1..]);
                 Diagnostic::error(span, format!("toyc does not support `{name}`"))
                     .help(format!("of this dialect it knows {}", known.format(", ")))
+                    .note(GENERIC_FORM_HINT)
             }
             (true, None) => {
-                let error = match self.options.allow_unregistered {
-                    true => {
-                        Diagnostic::error(span, format!("the custom form of `{name}` is unknown"))
-                    }
-                    false => unknown_dialect(name, span),
-                };
-                error.help(
-                    "other dialects pass through in the generic form, \
-                     which `mlir-opt -mlir-print-op-generic` writes",
-                )
+                if self.options.allow_unregistered {
+                    let message = format!("the custom form of `{name}` is unknown");
+                    Diagnostic::error(span, format!("{message}; {GENERIC_FORM_HINT}"))
+                } else {
+                    unknown_dialect(name, span).note(GENERIC_FORM_HINT)
+                }
             }
             _ => self.unknown_op(name, span),
         }

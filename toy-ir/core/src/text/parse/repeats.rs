@@ -7,7 +7,7 @@ use super::{Parsed, Parser};
 use crate::{Attribute, Type};
 
 /// What is longer seldom comes twice.
-const LONGEST: usize = 256;
+const MAX_BYTES: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Repeats<'s> {
@@ -56,6 +56,6 @@ impl<'s> Parser<'_, 's> {
 
     fn lookahead(&self) -> &'s [u8] {
         let rest = self.rest().as_bytes();
-        &rest[..rest.len().min(LONGEST)]
+        &rest[..rest.len().min(MAX_BYTES)]
     }
 }

@@ -35,9 +35,9 @@ impl Printer<'_> {
                 self.text("array<").ty(*element).text(if values.is_empty() { "" } else { ": " });
                 self.list(values, |printer, value| _ = printer.display(value)).text(">")
             }
-            AttributeData::Typed { text, ty } => self.text(text).text(" : ").ty(*ty),
+            AttributeData::Typed { text, ty } => self.kept_constant(text, *ty).text(" : ").ty(*ty),
             AttributeData::Opaque(text) => {
-                let aliases = self.spellings.map(|spellings| &spellings.attribute_aliases);
+                let aliases = self.aliases().map(|spellings| &spellings.attribute_aliases);
                 self.text(aliases.and_then(|aliases| aliases.get(&attribute)).unwrap_or(text))
             }
         }

@@ -7,6 +7,7 @@ mod location;
 mod names;
 mod op;
 mod types;
+mod users;
 
 use std::cell::Cell;
 use std::fmt::{self, Write as _};
@@ -25,6 +26,20 @@ pub struct PrintOptions {
     /// `"toy.add"(%0, %1) : ...` in place of each op's custom form.
     pub generic: bool,
     pub locations: bool,
+    /// `a.toy:1:2` in place of `loc("a.toy":1:2)`. It cannot be read back.
+    pub pretty_locations: bool,
+    /// Writes out the input's aliases where they are used, and leaves out its resources.
+    pub local_scope: bool,
+    /// Comments that say which ops use each value.
+    pub value_users: bool,
+    /// No two values have the same name, even in different regions.
+    pub unique_names: bool,
+    /// `{...}` in place of each region.
+    pub skip_regions: bool,
+    /// A constant with more elements than this is left out, unless they are all the same.
+    pub max_shown_elements: Option<u64>,
+    /// A constant with more elements than this is written as a hex string. By default, 100.
+    pub max_decimal_elements: Option<u64>,
 }
 
 /// `module` must be verified, and have come from `source`.
@@ -45,15 +60,25 @@ pub fn print_module_tracking(
     sink: &mut dyn Write,
     current_op: Option<&Cell<Option<Op>>>,
 ) -> io::Result<()> {
-    let mut printer = Printer { current_op, ..Printer::new(&module.ir) };
-    printer.names = names::Names::assign(&module.ir, module.op, options.generic);
-    printer.generic = options.generic;
+    let mut printer = Printer { current_op, ..Printer::for_ops(module, options) };
     printer.source = options.locations.then_some(source);
     printer.spellings = Some(&module.spellings);
     printer.sink = Some(sink);
-    printer.text(&module.aliases).op_line(module.op);
-    printer.text(&module.metadata).flush();
+    if !options.local_scope || module.spellings.has_inner_aliases {
+        printer.text(&module.aliases);
+    }
+    printer.op_line(module.op);
+    printer.text(if options.local_scope { "" } else { &module.metadata }).flush();
     printer.failure.map_or(Ok(()), Err)
+}
+
+/// One op on one line, for a message. It is in the generic form, so it need not be valid.
+pub fn spell_op(module: &Module, op: Op) -> String {
+    let brief = PrintOptions { max_shown_elements: Some(16), ..PrintOptions::default() };
+    let mut printer =
+        Printer::for_ops(module, PrintOptions { generic: true, skip_regions: true, ..brief });
+    printer.op_line(op);
+    printer.buffer.trim_end().to_owned()
 }
 
 pub struct Printer<'a> {
@@ -63,7 +88,7 @@ pub struct Printer<'a> {
     sink: Option<&'a mut dyn Write>,
     current_op: Option<&'a Cell<Option<Op>>>,
     failure: Option<io::Error>,
-    generic: bool,
+    options: PrintOptions,
     /// Present if locations are printed.
     source: Option<&'a Source>,
     /// Absent in messages, which spell everything out.
@@ -94,7 +119,7 @@ impl<'a> Printer<'a> {
             sink: None,
             current_op: None,
             failure: None,
-            generic: false,
+            options: PrintOptions::default(),
             source: None,
             spellings: None,
             names: names::Names::default(),
@@ -103,6 +128,16 @@ impl<'a> Printer<'a> {
             spelled_types: FxHashMap::default(),
             spelled_floats: FxHashMap::default(),
         }
+    }
+
+    fn for_ops(module: &'a Module, options: PrintOptions) -> Self {
+        let names = names::Names::assign(&module.ir, module.op, options);
+        Printer { options, names, ..Printer::new(&module.ir) }
+    }
+
+    /// What the input's aliases stand for, unless they are to be written out.
+    fn aliases(&self) -> Option<&'a Spellings> {
+        self.spellings.filter(|_| !self.options.local_scope)
     }
 
     pub fn text(&mut self, text: &str) -> &mut Self {

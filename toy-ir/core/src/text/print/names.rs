@@ -9,12 +9,15 @@ use cranelift_entity::SecondaryMap;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::PrintOptions;
 use crate::{Block, IdRange, Ir, Op, Region, Value};
 
 #[derive(Default)]
 pub struct Names {
     values: SecondaryMap<Value, Name>,
     blocks: SecondaryMap<Block, u32>,
+    /// Of ops without results, if value users are printed.
+    ops: SecondaryMap<Op, u32>,
     hinted: Vec<String>,
 }
 
@@ -42,27 +45,34 @@ struct Counters {
 
 struct Namer<'ir> {
     ir: &'ir Ir,
-    generic: bool,
+    options: PrintOptions,
     names: Names,
     next: Counters,
     hints_in_scope: IndexSet<String, FxBuildHasher>,
 }
 
 impl Names {
-    pub fn assign(ir: &Ir, root: Op, generic: bool) -> Names {
+    pub fn assign(ir: &Ir, root: Op, options: PrintOptions) -> Names {
         let mut namer = Namer {
             ir,
-            generic,
+            options,
             names: Names::default(),
             next: Counters::default(),
             hints_in_scope: IndexSet::default(),
         };
+        if namer.numbers_run_on() {
+            namer.results(root);
+        }
         ir.regions(root).iter().for_each(|&region| namer.region(region));
         namer.names
     }
 
     pub fn block_number(&self, block: Block) -> u32 {
         self.blocks[block]
+    }
+
+    pub fn op_number(&self, op: Op) -> u32 {
+        self.ops[op]
     }
 
     pub fn write_value(&self, out: &mut String, value: Value) {
@@ -104,17 +114,21 @@ impl Namer<'_> {
             }
         }
         nested.into_iter().rev().for_each(|region| self.region(region));
-        if !self.generic {
+        if !self.numbers_run_on() {
             self.next = outer_counters;
             self.hints_in_scope.truncate(outer_hints);
         }
+    }
+
+    fn numbers_run_on(&self) -> bool {
+        self.options.generic || self.options.unique_names
     }
 
     fn results(&mut self, op: Op) {
         let results = self.ir.results(op);
         if results.len() == 1 {
             self.names.values[results.at(0)] = match self.ir.def(op).result_name {
-                Some(hint) if !self.generic => self.unique(hint(self.ir, op)),
+                Some(hint) if !self.options.generic => self.unique(hint(self.ir, op)),
                 _ => Name::Number(advance(&mut self.next.number)),
             };
         } else if !results.is_empty() {
@@ -122,6 +136,8 @@ impl Namer<'_> {
             for (result, index) in results.zip(0..) {
                 self.names.values[result] = Name::Member { group, index };
             }
+        } else if self.options.value_users {
+            self.names.ops[op] = advance(&mut self.next.number);
         }
     }
 

@@ -74,6 +74,10 @@ impl Printer<'_> {
 
     pub fn region(&mut self, region: Region, style: RegionStyle) {
         let ir = self.ir;
+        if self.options.skip_regions {
+            self.text("{...}");
+            return;
+        }
         let blocks = ir.blocks(region);
         let mut predecessors = FxHashMap::<Block, Vec<Block>>::default();
         for &block in blocks {
@@ -91,6 +95,7 @@ impl Printer<'_> {
                 self.block_header(block).end_line();
             }
             self.indent += 1;
+            self.users_of_arguments(block);
             for op in ir.ops(block) {
                 let is_implied =
                     style == RegionStyle::BodyWithoutTerminator && ir.next_op(op).is_none();
@@ -113,7 +118,7 @@ impl Printer<'_> {
             self.text(" = ");
         }
         let outer_dialect = std::mem::replace(&mut self.default_dialect, def.default_dialect);
-        match def.syntax.filter(|syntax| !self.generic && is_faithful(ir, op, syntax)) {
+        match def.syntax.filter(|syntax| !self.options.generic && is_faithful(ir, op, syntax)) {
             Some(syntax) => {
                 self.text(match def.name.split_once('.') {
                     Some((dialect, short)) if Some(dialect) == outer_dialect => short,
@@ -125,6 +130,7 @@ impl Printer<'_> {
         }
         self.default_dialect = outer_dialect;
         self.location(ir.location(op));
+        self.users_of_results(op);
         self.end_line();
         self.turn_to(ir.parent_op(op));
     }
@@ -219,7 +225,7 @@ impl Printer<'_> {
         self.list(blocks, |printer, &block| _ = printer.block_name(block))
     }
 
-    fn start_line(&mut self) -> &mut Self {
+    pub(super) fn start_line(&mut self) -> &mut Self {
         (0..self.indent).for_each(|_| self.buffer.push_str("  "));
         self
     }

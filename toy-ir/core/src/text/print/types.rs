@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Printer;
 use crate::{Op, Parametric, Shaped, Type, TypeData};
 
-const LONGEST_KEPT_SPELLING: usize = 256;
+const MAX_KEPT_SPELLING: usize = 256;
 
 impl Printer<'_> {
     pub fn ty(&mut self, ty: Type) -> &mut Self {
@@ -15,7 +15,7 @@ impl Printer<'_> {
             let start = self.buffer.len();
             self.spell_type(ty);
             // Keeping long ones would store a nested type again at each of its levels.
-            if self.buffer.len() - start <= LONGEST_KEPT_SPELLING {
+            if self.buffer.len() - start <= MAX_KEPT_SPELLING {
                 self.spelled_types.insert(ty, self.buffer[start..].into());
             }
         }
@@ -72,7 +72,7 @@ impl Printer<'_> {
             }
             TypeData::Dialect(parametric) => self.parametric("!", parametric),
             TypeData::Opaque(text) => {
-                let alias = self.spellings.and_then(|spellings| spellings.type_aliases.get(&ty));
+                let alias = self.aliases().and_then(|spellings| spellings.type_aliases.get(&ty));
                 self.text(alias.unwrap_or(text))
             }
         }
