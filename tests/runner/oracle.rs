@@ -203,10 +203,9 @@ struct Array {
 
 impl Array {
     fn load(file: &Path) -> Array {
-        let shape = toy_ir::npy::read_shape(file.to_str().unwrap()).unwrap().to_vec();
-        let data_bytes = shape.iter().product::<u64>() as usize * size_of::<f64>();
-        let bytes = std::fs::read(file).unwrap();
-        let (words, _) = bytes[bytes.len() - data_bytes..].as_chunks();
-        Array { shape, elements: words.iter().copied().map(f64::from_le_bytes).collect() }
+        let array = toy_runtime::with_tensor(file, None, |tensor| {
+            Ok(Array { shape: tensor.shape[..].into(), elements: tensor.to_vec()? })
+        });
+        array.unwrap()
     }
 }

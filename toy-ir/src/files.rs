@@ -45,7 +45,15 @@ pub fn provide_files(module: &mut Module, files: Arc<dyn Files>) {
 /// What was given to [`provide_files`].
 pub fn files_of(module: &Module) -> Arc<dyn Files> {
     let provided = module.environment.as_ref().and_then(|any| any.downcast_ref::<Arc<dyn Files>>());
-    provided.cloned().unwrap_or_else(|| Arc::new(crate::npy::Disk))
+    provided.cloned().unwrap_or_else(|| Arc::new(NoFiles))
+}
+
+struct NoFiles;
+
+impl Files for NoFiles {
+    fn describe(&self, _: &str, _: Option<&str>) -> Result<StoredTensor, Unloadable> {
+        Err("there are no files here".to_owned().into())
+    }
 }
 
 impl NarrowFloat {

@@ -6,7 +6,6 @@ mod entry_point;
 mod files;
 mod interpreter;
 mod irgen;
-pub mod npy;
 mod parameters;
 mod shape_inference;
 

@@ -1,14 +1,13 @@
 //! Reading the input and writing the result.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use same_file::Handle;
 use toy_driver::pipeline::Stage;
 use toy_driver::report::STANDARD_STREAM;
+use toy_runtime::output::{self, Content, identity};
 use toy_source::{Source, limits};
 
 use crate::cli::Arguments;
@@ -31,17 +30,16 @@ pub fn read_source(path: &Path) -> io::Result<Source> {
     Ok(Source::decode(&path.to_string_lossy(), bytes))
 }
 
+/// A name by which the source's file can be examined.
+pub fn source_path(argument: &Path) -> &Path {
+    if argument == STANDARD_STREAM { "/dev/stdin".as_ref() } else { argument }
+}
+
 /// Where the result goes.
 pub enum Output {
     Stdout,
     Stderr,
     File(PathBuf),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Content {
-    Data,
-    Executable,
 }
 
 impl Output {
@@ -66,8 +64,14 @@ impl Output {
     /// Under whatever name or link.
     pub fn is_same_file_as(&self, input: &Path) -> bool {
         let Output::File(path) = self else { return false };
-        let input = if input == STANDARD_STREAM { Handle::stdin().ok() } else { handle(input) };
-        input.is_some() && input == handle(path)
+        path.is_file() && input.is_file() && identity(path) == identity(input)
+    }
+
+    /// Why the result must not be written, where there is no IR to say which files the program uses.
+    pub fn refusal_without_ir(&self) -> Option<String> {
+        let Output::File(path) = self else { return None };
+        let message = || format!("-o would overwrite `{}`, which holds tensors", path.display());
+        toy_runtime::holds_tensors(path).then(message)
     }
 
     /// Reports a failure to write. A reader that stops early, as `head` does, is none.
@@ -91,49 +95,9 @@ impl Output {
         match self {
             Output::Stdout => buffered(io::stdout().lock(), produce),
             Output::Stderr => buffered(io::stderr().lock(), produce),
-            Output::File(path) if is_stream(path) => {
-                buffered(File::options().append(true).create(true).open(path)?, produce)
-            }
-            Output::File(path) => replace_file(path, content, produce),
+            Output::File(path) => output::write(path, content, |file| buffered(file, produce)),
         }
     }
-}
-
-/// Only of a regular file: opening anything else, such as a named pipe, could block.
-fn handle(path: &Path) -> Option<Handle> {
-    if path.is_file() { Handle::from_path(path).ok() } else { None }
-}
-
-/// What is to be added to, not replaced: a device, a pipe, the file behind `/dev/stdout`, or a link
-/// to nothing yet.
-fn is_stream(path: &Path) -> bool {
-    let standard = [Handle::stdout().ok(), Handle::stderr().ok()];
-    let is_special = path.symlink_metadata().is_ok() && !path.is_file();
-    is_special || handle(path).is_some_and(|file| standard.contains(&Some(file)))
-}
-
-/// Writes beside the file and then renames, so that a failure leaves what was there.
-fn replace_file(
-    path: &Path,
-    content: Content,
-    produce: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    // It is a link's target that is replaced, never the link.
-    let path = if path.is_symlink() { fs::canonicalize(path) } else { std::path::absolute(path) }?;
-    let folder = path.parent().unwrap_or(&path);
-    // If the folder is missing, `tempfile`'s error would name a file that the user never asked for.
-    fs::metadata(folder)?;
-    let mode = if content == Content::Executable { 0o777 } else { 0o666 };
-    let permissions = fs::Permissions::from_mode(mode);
-    let new = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
-    // An executable is replaced as a linker would, even while it runs.
-    if path.exists() && content == Content::Data {
-        // Renaming would succeed even on a file that may not be written.
-        let old = File::options().append(true).open(&path)?;
-        new.as_file().set_permissions(old.metadata()?.permissions())?;
-    }
-    buffered(new.as_file(), produce)?;
-    new.persist(&path).map(drop).map_err(|failure| failure.error)
 }
 
 fn buffered(

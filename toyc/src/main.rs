@@ -1,9 +1,12 @@
 //! The `toyc` command. It gives the driver library flags, files, a clock and LLVM.
 
+mod allocator;
 mod cli;
 mod compilation;
+mod data_files;
 mod files;
 mod instrumentation;
+mod jit;
 mod link;
 mod manuals;
 mod report;
@@ -13,24 +16,27 @@ use std::process::ExitCode;
 
 use crate::cli::Arguments;
 use crate::compilation::compile;
-use crate::files::{Output, read_source};
+use crate::files::{Output, read_source, source_path};
 use crate::report::Reporter;
 use crate::timing::Timer;
-
-#[global_allocator]
-static ALLOCATOR: lowering_llvm::ExitOnFailure = lowering_llvm::ExitOnFailure;
 
 /// Exits with 0, with 1 for a bad program or file, and with 2 for a bad command line.
 fn main() -> ExitCode {
     let arguments = Arguments::read(std::env::args_os()).unwrap_or_else(|error| error.exit());
+    lowering_llvm::on_out_of_memory(allocator::out_of_memory);
+    toy_runtime::signals::survive_file_size_limit();
     let reporter = Reporter::for_stderr(arguments.error_format);
     let output = Output::choose(&arguments);
-    if output.is_same_file_as(&arguments.file) {
+    if output.is_same_file_as(source_path(&arguments.file)) {
         reporter.fail(&format!("-o would overwrite the input, {}", output.name()));
         return ExitCode::FAILURE;
     }
     if let Some(manual) = manuals::asked_for(&arguments.manuals) {
-        let written = output.write(|out| out.write_all(&manual));
+        if let Some(refusal) = output.refusal_without_ir() {
+            reporter.fail(&refusal);
+            return ExitCode::FAILURE;
+        }
+        let written = manual.and_then(|manual| output.write(|out| out.write_all(&manual)));
         return written.map_or_else(|error| output.fail(reporter, &error), |()| ExitCode::SUCCESS);
     }
 

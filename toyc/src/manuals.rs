@@ -1,12 +1,15 @@
-//! What toyc prints about itself. All of it is made from the definitions of the flags and passes.
+//! What toyc writes without a program. The manuals are made from the definitions of the flags and passes.
+
+use std::io;
 
 use clap::CommandFactory;
 use ir_core::passes::Pass;
 use toy_driver::pipeline::all_passes;
 
-use crate::cli::{Arguments, ManualFlags};
+use crate::cli::{Arguments, LibraryForm, ManualFlags};
+use crate::link;
 
-pub fn asked_for(flags: &ManualFlags) -> Option<Vec<u8>> {
+pub fn asked_for(flags: &ManualFlags) -> Option<io::Result<Vec<u8>>> {
     let mut text = Vec::new();
     if flags.list_passes {
         text.extend(all_passes().into_iter().map(describe).flat_map(String::into_bytes));
@@ -15,10 +18,15 @@ pub fn asked_for(flags: &ManualFlags) -> Option<Vec<u8>> {
     } else if flags.man_page {
         let written = clap_mangen::Man::new(Arguments::command()).render(&mut text);
         written.expect("writing to memory cannot fail");
+    } else if let Some(form) = flags.runtime_library {
+        return Some(match form {
+            LibraryForm::Object => Ok(link::RUNTIME.to_vec()),
+            LibraryForm::Shared => link::shared_runtime(),
+        });
     } else {
         return None;
     }
-    Some(text)
+    Some(Ok(text))
 }
 
 fn describe(pass: &Pass) -> String {

@@ -10,10 +10,10 @@ use inkwell::values::FunctionValue;
 use ir_core::Location;
 use toy_source::Diagnostic;
 
+use crate::Cpu;
 use crate::debug_info::{DebugInfo, locations_of_lines};
 use crate::translate::{check_symbols, translate};
 use crate::units::{self, Unit};
-use crate::{Cpu, cores};
 
 /// All that is left to optimize is a small program, which runs in no time. These work out its
 /// results as `-O2` would, in a third of the time.
@@ -25,7 +25,6 @@ pub struct Backend<'a> {
     cpu: &'a Cpu,
     optimizes: bool,
     pub debug_info: Option<DebugInfo<'a>>,
-    pub uses_threads: bool,
 }
 
 type Bytes = Result<Vec<u8>, Diagnostic>;
@@ -37,13 +36,7 @@ impl<'a> Backend<'a> {
         cpu: &'a Cpu,
         optimizes: bool,
     ) -> Result<Self, Diagnostic> {
-        check_symbols(source).map(|()| Backend {
-            source,
-            cpu,
-            optimizes,
-            debug_info: None,
-            uses_threads: true,
-        })
+        check_symbols(source).map(|()| Backend { source, cpu, optimizes, debug_info: None })
     }
 
     pub fn llvm_ir(&self) -> Bytes {
@@ -67,13 +60,11 @@ impl<'a> Backend<'a> {
         self.generate(&units::whole(self.source), FileType::Object)
     }
 
-    /// The same code as several object files, which is quicker.
-    pub fn objects(&self) -> Result<Vec<Vec<u8>>, Diagnostic> {
-        let count = if self.uses_threads { cores::count() } else { 1 };
-        let units = units::divide(self.source, count);
-        cores::map(&units, count, |unit| self.generate(unit, FileType::Object))
-            .into_iter()
-            .collect()
+    /// The same code as several object files, which is quicker. Each job makes one, and any thread
+    /// with 8 MiB of stack can do it.
+    pub fn object_jobs(&self, threads: usize) -> Vec<impl FnOnce() -> Bytes + Send> {
+        let job = |unit: Unit| move || self.generate(&unit, FileType::Object);
+        units::divide(self.source, threads).into_iter().map(job).collect()
     }
 
     fn generate(&self, unit: &Unit, kind: FileType) -> Bytes {

@@ -82,11 +82,18 @@ pub fn translate<'llvm>(
 }
 
 fn check_entry(ir: &Ir, mut functions: impl Iterator<Item = Op>) -> Verdict {
-    let wanted = Signature { results: vec![Type::I32], ..Signature::default() };
-    let message = format!("a program needs a public function `{ENTRY}` of type `() -> i32`");
+    let is_of_c = |signature: Signature| {
+        let takes_words =
+            matches!(signature.inputs[..], [Type::I32, words] if llvm::is_pointer(ir, words));
+        (takes_words || signature.inputs.is_empty())
+            && signature.results == [Type::I32]
+            && !signature.is_variadic
+    };
+    let types = "`(i32, !llvm.ptr) -> i32` or `() -> i32`";
+    let message = format!("a program needs a public function `{ENTRY}` of type {types}");
     match functions.find(|&function| ir.symbol_name(function) == Some(ENTRY)) {
         Some(main)
-            if llvm::signature(ir, main) == Some(wanted)
+            if llvm::signature(ir, main).is_some_and(is_of_c)
                 && llvm::linkage(ir, main) == "external" =>
         {
             Ok(())
@@ -207,6 +214,7 @@ fn linkage(ir: &Ir, op: Op) -> Linkage {
     match llvm::linkage(ir, op) {
         "internal" => Linkage::Internal,
         "private" => Linkage::Private,
+        "extern_weak" => Linkage::ExternalWeak,
         _ => Linkage::External,
     }
 }

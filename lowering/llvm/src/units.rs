@@ -8,10 +8,10 @@ use lowering::dialects::llvm;
 use rustc_hash::FxHashMap;
 
 /// Setting up a unit takes about as long as compiling this many ops.
-const LEAST_HOT_OPS: usize = 100;
-const LEAST_COLD_OPS: usize = 1500;
+const MIN_HOT_OPS: usize = 100;
+const MIN_COLD_OPS: usize = 1500;
 /// LLVM's memory, and its time for each op, grow with the unit.
-const MOST_OPS: usize = 30_000;
+const MAX_OPS: usize = 30_000;
 
 /// The functions and globals that one LLVM module has.
 pub type Unit = Vec<(Op, Role)>;
@@ -36,7 +36,7 @@ pub fn divide(module: &Module, cores: usize) -> Vec<Unit> {
     let functions = ir.ops(module.body()).filter(|&op| ir.body(op).is_some());
     let (hot, cold): (Vec<Op>, Vec<Op>) = functions.partition(|&op| llvm::is_hot(ir, op));
     let groups =
-        [group(ir, hot, LEAST_HOT_OPS, cores), group(ir, cold, LEAST_COLD_OPS, cores)].concat();
+        [group(ir, hot, MIN_HOT_OPS, cores), group(ir, cold, MIN_COLD_OPS, cores)].concat();
     if groups.len() < 2 {
         return vec![whole(module)];
     }
@@ -73,11 +73,10 @@ pub fn divide(module: &Module, cores: usize) -> Vec<Unit> {
 }
 
 /// Runs of functions, of about equal size.
-fn group(ir: &Ir, functions: Vec<Op>, least_ops: usize, cores: usize) -> Vec<Vec<Op>> {
+fn group(ir: &Ir, functions: Vec<Op>, min_ops: usize, cores: usize) -> Vec<Vec<Op>> {
     let sizes = functions.iter().map(|&function| ir.walk(function).count()).collect_vec();
     let total: usize = sizes.iter().sum();
-    let count =
-        (total / least_ops).clamp(1, total.div_ceil(MOST_OPS).next_multiple_of(cores).max(1));
+    let count = (total / min_ops).clamp(1, total.div_ceil(MAX_OPS).next_multiple_of(cores).max(1));
     let mut groups = vec![Vec::new(); count];
     let mut before = 0;
     for (function, size) in functions.into_iter().zip(sizes) {

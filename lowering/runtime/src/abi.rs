@@ -4,8 +4,8 @@
 //! All but the three for files are declared `extern_weak`, so that a program without files also runs
 //! where there is no library, as under plain `lli`. Each says what the code does then.
 //!
-//! A text is a C string, and may be null where it is optional. A shape is `rank` 64-bit extents, and
-//! may be null for rank 0. A `place` is `FILE:LINE:COLUMN`, and is optional. Any failure prints an
+//! A text is a C string, and may be null where it is optional. A shape is `rank` doubles, as in Toy,
+//! and may be null for rank 0. A `place` is `FILE:LINE:COLUMN`, and is optional. Any failure prints an
 //! error, keeps what was printed before, and exits with status 1.
 
 use std::borrow::Cow;
@@ -94,10 +94,10 @@ pub extern "C" fn toyrt_threads() -> i64 {
 /// # Safety
 /// `data` holds a tensor of that shape.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn toyrt_print(data: *const f64, rank: i64, shape: *const u64) {
+pub unsafe extern "C" fn toyrt_print(data: *const f64, rank: i64, shape: *const f64) {
     // SAFETY: the caller's promise.
     let (numbers, shape) = unsafe { tensor(data, rank, shape) };
-    print::print(numbers, shape);
+    print::print(numbers, &shape);
 }
 
 /// `toy.load`. Gives the tensor in C order, read-only, and aligned for its element. It keeps its
@@ -115,17 +115,17 @@ pub unsafe extern "C" fn toyrt_load(
     name: *const c_char,
     parameter: *const c_char,
     rank: i64,
-    shape: *const u64,
+    shape: *const f64,
     element: c_int,
 ) -> *const c_void {
     // SAFETY: the caller's promise.
     let (file, name, parameter, shape) =
-        unsafe { (path(file), text(name), text(parameter), array(shape, rank)) };
+        unsafe { (path(file), text(name), text(parameter), extents(rank, shape)) };
     let file = parameter.and_then(|parameter| arguments::file(&parameter)).unwrap_or(file);
     let Some(&float) = ELEMENTS.get(element as usize) else {
         fail(format_args!("there is no element type {element}"))
     };
-    let loaded = load::load(file, name.as_deref(), shape, float);
+    let loaded = load::load(file, name.as_deref(), &shape, float);
     loaded
         .unwrap_or_else(|error| fail(format_args!("cannot load `{}`: {error}", file.display())))
         .cast()
@@ -149,14 +149,14 @@ pub unsafe extern "C" fn toyrt_save(
     file: *const c_char,
     data: *const f64,
     rank: i64,
-    shape: *const u64,
+    shape: *const f64,
 ) {
     // SAFETY: the caller's promise. Any memory can be read as bytes.
     let (file, bytes, shape) = unsafe {
         let (numbers, shape) = tensor(data, rank, shape);
         (path(file), numbers.align_to::<u8>().1, shape)
     };
-    if let Err(error) = output::save(file, shape, bytes) {
+    if let Err(error) = output::save(file, &shape, bytes) {
         fail(format_args!("cannot save `{}`: {}", file.display(), io_reason(&error)));
     }
 }
@@ -223,8 +223,12 @@ unsafe fn array<'a, T>(start: *const T, length: i64) -> &'a [T] {
     if length < 1 { &[] } else { unsafe { slice::from_raw_parts(start, length as usize) } }
 }
 
-unsafe fn tensor<'a>(data: *const f64, rank: i64, shape: *const u64) -> (&'a [f64], &'a [u64]) {
-    let shape = unsafe { array(shape, rank) };
+unsafe fn extents(rank: i64, shape: *const f64) -> Vec<u64> {
+    unsafe { array(shape, rank) }.iter().map(|&extent| extent as u64).collect()
+}
+
+unsafe fn tensor<'a>(data: *const f64, rank: i64, shape: *const f64) -> (&'a [f64], Vec<u64>) {
+    let shape = unsafe { extents(rank, shape) };
     (unsafe { array(data, shape.iter().product::<u64>() as i64) }, shape)
 }
 

@@ -21,6 +21,6 @@ pub mod scratch;
 pub mod signals;
 mod stdio;
 
-pub use load::with_tensor;
+pub use load::{holds_tensors, with_tensor};
 pub use program::run_hosted;
 pub use toy_formats::{Error, Float, Tensor};

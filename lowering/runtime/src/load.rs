@@ -7,7 +7,7 @@ use std::ops::{Deref, DerefMut};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use toy_formats::{Bytes, Error, Float, Storage, Tensor, TensorFile, npy};
+use toy_formats::{Bytes, Error, Float, Format, Storage, Tensor, TensorFile, npy};
 use toy_source::wording::spell_shape;
 
 use crate::input::{Input, Version};
@@ -34,6 +34,12 @@ pub fn with_tensor<T>(
     action: impl FnOnce(&Tensor) -> Result<T, Error>,
 ) -> Result<T, Error> {
     with_input(path, name, |_, tensor| action(tensor))
+}
+
+/// Whether the file begins as one of the formats does, even if it is damaged further on.
+pub fn holds_tensors(path: &Path) -> bool {
+    // Opening a named pipe, even without waiting, would be seen at its other end.
+    path.is_file() && Input::open(path).is_ok_and(|input| Format::of(&OnDisk(input.into())).is_ok())
 }
 
 /// The tensor lasts until it is [released](release).

@@ -104,19 +104,11 @@ pub fn open_stream(path: &Path) -> io::Result<Option<File>> {
     is_stream.then(|| File::options().append(true).open(path)).transpose()
 }
 
-/// Equal for all the names of one file, which need not exist yet.
-#[derive(PartialEq, Eq, Hash)]
-pub enum Identity {
-    Existing { device: u64, inode: u64 },
-    Absent(PathBuf),
-}
-
-impl Identity {
-    pub fn of(path: &Path) -> Identity {
-        match fs::metadata(path) {
-            Ok(status) => Identity::Existing { device: status.dev(), inode: status.ino() },
-            Err(_) => Identity::Absent(follow_links(path).last().unwrap_or_else(|| path.into())),
-        }
+/// Equal for all the names of one file, which need not exist yet. It is not for opening the file.
+pub fn identity(path: &Path) -> PathBuf {
+    match fs::metadata(path) {
+        Ok(status) => format!("\0{}:{}", status.dev(), status.ino()).into(),
+        Err(_) => follow_links(path).last().unwrap_or_else(|| path.into()),
     }
 }
 

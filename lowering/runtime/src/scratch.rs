@@ -54,8 +54,9 @@ impl Drop for Scratch {
     }
 }
 
-/// A signal that would stop the process waits until `action` is done.
-pub(crate) fn uninterrupted<T>(action: impl FnOnce() -> T) -> T {
+/// A signal that would stop the process waits until `action` is done. That must not make or drop a
+/// scratch file.
+pub fn uninterrupted<T>(action: impl FnOnce() -> T) -> T {
     let _live = live();
     action()
 }

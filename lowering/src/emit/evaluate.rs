@@ -63,6 +63,12 @@ impl Emitter<'_> {
         self.value(NewOp::new(&llvm::ADDRESS_OF).property("global_name", global), &[], self.pointer)
     }
 
+    pub fn address_of_routine(&mut self, routine: &'static Routine) -> Var {
+        self.symbols.require(routine);
+        let name = self.builder.symbol_attribute(routine.name);
+        self.address_of(name)
+    }
+
     /// A vector of f64 with these in its lanes.
     pub fn vector_of(&mut self, numbers: Vec<Expr>) -> Var {
         let ty = self.builder.vector_type(numbers.len() as u64, Type::F64);

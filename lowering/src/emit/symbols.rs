@@ -17,6 +17,8 @@ pub struct Routine {
     pub result: Option<C>,
     /// Writes the function, given its parameters.
     pub body: Option<fn(&mut Emitter, &[Var])>,
+    /// Whether the program can run without it.
+    pub is_weak: bool,
 }
 
 /// The types of C.
@@ -24,7 +26,6 @@ pub struct Routine {
 pub enum C {
     Int,
     Long,
-    Double,
     Pointer,
     /// `...`
     Rest,
@@ -35,14 +36,14 @@ pub struct Symbols {
     /// In the order of first use, which writing a routine's body may add to.
     routines: IndexMap<&'static str, (&'static Routine, Temperature), FxBuildHasher>,
     declared: IndexMap<String, Signature, FxBuildHasher>,
-    /// By value. A global without one is libc's.
-    globals: IndexMap<Option<Attribute>, (String, Type), FxBuildHasher>,
+    /// By value.
+    globals: IndexMap<Attribute, (String, Type), FxBuildHasher>,
     counts: FxHashMap<&'static str, usize>,
 }
 
 impl Routine {
     pub const fn of_libc(name: &'static str, inputs: &'static [C], result: C) -> Routine {
-        Routine { name, inputs, result: Some(result), body: None }
+        Routine { name, inputs, result: Some(result), body: None, is_weak: false }
     }
 
     pub fn call(&'static self, arguments: Vec<Expr>) -> Expr {
@@ -54,7 +55,6 @@ impl Routine {
         let convert = |ty: &C| match ty {
             C::Int => Some(Type::I32),
             C::Long => Some(Type::I64),
-            C::Double => Some(Type::F64),
             C::Pointer => Some(pointer),
             C::Rest => None,
         };
@@ -89,20 +89,14 @@ impl Symbols {
         format!("toy_{kind}_{}", *count - 1)
     }
 
-    /// A reference to a global that holds the extents as numbers, and then a 0.
+    /// A reference to a global that holds the extents as numbers.
     pub fn shape(&mut self, ir: &mut Ir, shape: &[u64]) -> Attribute {
-        let numbers: Vec<f64> = shape.iter().map(|&extent| extent as f64).chain([0.0]).collect();
+        let numbers: Vec<f64> = shape.iter().map(|&extent| extent as f64).collect();
         let length = numbers.len() as u64;
         let tensor = ir.tensor_type(&[length]);
         let ty = llvm::array_type(ir, length, Type::F64);
         let value = ir.dense_attribute(tensor, &numbers);
-        self.global(ir, Some(value), ty, |symbols| symbols.fresh_name("shape"))
-    }
-
-    /// A reference to libc's variable `stdout`.
-    pub fn standard_output(&mut self, ir: &mut Ir) -> Attribute {
-        let pointer = llvm::pointer_type(ir);
-        self.global(ir, None, pointer, |_| "stdout".to_owned())
+        self.global(ir, value, ty, |symbols| symbols.fresh_name("shape"))
     }
 
     /// Adds all that has been used to the top of the module.
@@ -124,12 +118,15 @@ impl Symbols {
             body(&mut e, &parameters);
         }
         for (value, (name, ty)) in self.globals {
-            let linkage = if value.is_some() { "internal" } else { "external" };
-            llvm::insert_global(&mut builder, &name, linkage, ty, value);
+            llvm::insert_global(&mut builder, &name, "internal", ty, Some(value));
         }
         for (name, signature) in self.declared {
             let ty = llvm::function_type(&mut builder, &signature);
-            insert_function(&mut builder, &llvm::FUNC, &name, ty, None);
+            let function = insert_function(&mut builder, &llvm::FUNC, &name, ty, None);
+            if self.routines.get(&*name).is_some_and(|(routine, _)| routine.is_weak) {
+                let linkage = llvm::linkage_attribute(&mut builder, "extern_weak");
+                builder.annotate(function, "linkage", linkage);
+            }
         }
         refuse_clashes(module)
     }
@@ -148,7 +145,7 @@ impl Symbols {
     pub(super) fn text(&mut self, ir: &mut Ir, text: &str) -> Attribute {
         let value = ir.string_attribute(&format!("{text}\0"));
         let ty = llvm::array_type(ir, text.len() as u64 + 1, Type::I8);
-        self.global(ir, Some(value), ty, |symbols| match text {
+        self.global(ir, value, ty, |symbols| match text {
             // As the tutorial names them.
             "%f " => "frmt_spec".to_owned(),
             "\n" => "nl".to_owned(),
@@ -159,7 +156,7 @@ impl Symbols {
     fn global(
         &mut self,
         ir: &mut Ir,
-        value: Option<Attribute>,
+        value: Attribute,
         ty: Type,
         name: impl FnOnce(&mut Symbols) -> String,
     ) -> Attribute {

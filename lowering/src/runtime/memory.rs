@@ -1,6 +1,6 @@
 //! Memory for tensors.
 
-use super::{fail_if, libc};
+use super::{libc, library};
 use crate::emit::{Emitter, Expr, Var, args};
 
 pub const NUMBER_BYTES: u64 = size_of::<f64>() as u64;
@@ -41,7 +41,9 @@ fn aligned(bytes: u64, to: u64) -> Expr {
 
 fn checked(e: &mut Emitter, call: Expr, bytes: u64) -> Var {
     let memory = e.eval(call);
-    let message = "out of memory: the program's tensors need %llu bytes";
-    fail_if(e, memory.equals(0), message, args![bytes]);
+    e.when(memory.equals(0), |e| {
+        e.run(&library::OUT_OF_MEMORY, args![bytes]);
+        e.unreachable();
+    });
     memory
 }

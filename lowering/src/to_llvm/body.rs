@@ -10,7 +10,7 @@ use super::{TARGET, convert_type, rows};
 use crate::dialects::affine::{self, Element, For};
 use crate::dialects::{arith, func, memref};
 use crate::emit::{Emitter, Expr, Var, load};
-use crate::runtime::{self, memory};
+use crate::runtime::{self, library, memory};
 use crate::{cannot_lower, elementwise};
 
 /// LLVM's quick register allocator takes quadratic time in the length of a block.
@@ -77,7 +77,7 @@ fn convert_op(e: &mut Emitter, values: &mut ValueMap, op: Op) -> Result<Option<V
         def if *def == memref::ALLOC => return Ok(Some(memory::allocate(e, bytes(ir.result(op))))),
         def if *def == memref::DEALLOC => match ir.defining_op(ir.operand(op, 0)) {
             Some(source) if ir.is(source, &toy::LOAD) => {
-                runtime::load::release(e, operands[0], bytes(ir.result(source)));
+                library::release(e, operands[0]);
             }
             _ => memory::free(e, operands[0]),
         },
@@ -118,10 +118,10 @@ fn convert_input_or_output(
     };
     let path = toy::path(ir, op).to_owned();
     if *def == toy::LOAD {
-        return Ok(Some(runtime::load::load_file(e, &shape, &path)));
+        return Ok(Some(library::load_file(e, op, &shape)));
     }
     if *def == toy::SAVE {
-        runtime::save::save(e, operands[0], &shape, &path);
+        library::save(e, operands[0], &shape, &path);
     } else {
         runtime::print::print(e, operands[0], &shape);
     }

@@ -14,8 +14,8 @@ use toy_source::{Diagnostic, Problems};
 use crate::cannot_lower;
 use crate::dialects::func::Temperature;
 use crate::dialects::{func, llvm, memref};
-use crate::emit::{Emitter, Symbols, Var};
-use crate::runtime::stdout;
+use crate::emit::{Emitter, Symbols, Var, unpack};
+use crate::runtime::library::{self, FileUse};
 
 pub static TO_LLVM: Pass =
     Pass::new("toy-to-llvm", "ToyToLLVMLoweringPass", "converts to the llvm dialect", run);
@@ -25,12 +25,12 @@ const TARGET: &str = "the llvm dialect";
 fn run(module: &mut Module) -> Result<(), Problems> {
     let mut symbols = Symbols::new(module.processor);
     let mut values = ValueMap::default();
-    let saves = module.ir.walk(module.op).any(|op| module.ir.is(op, &toy_ir::dialect::SAVE));
+    let files = FileUse::of(&module.ir, module.op);
     for op in module.ir.ops(module.body()).collect::<Vec<_>>() {
         let ir = &mut module.ir;
         match ir.def(op) {
             def if *def == func::FUNC => {
-                convert_function(ir, op, &mut symbols, &mut values, saves)?
+                convert_function(ir, op, &mut symbols, &mut values, &files)?
             }
             def if *def == memref::GLOBAL => convert_global(ir, op),
             def if *def == llvm::FUNC || *def == llvm::GLOBAL => continue,
@@ -46,7 +46,7 @@ fn convert_function(
     function: Op,
     symbols: &mut Symbols,
     values: &mut ValueMap,
-    program_saves: bool,
+    files: &FileUse,
 ) -> Verdict {
     let name = ir.symbol_name(function).unwrap_or_default().to_owned();
     let Signature { inputs, results, .. } = Signature::of(ir, function).unwrap_or_default();
@@ -57,29 +57,31 @@ fn convert_function(
     let mut convert = |types: Vec<Type>| -> Result<Vec<Type>, Diagnostic> {
         types.into_iter().map(|ty| convert_type(ir, function, ty)).collect()
     };
-    let (inputs, mut results) = (convert(inputs)?, convert(results)?);
-    // C's `main` returns its exit status.
-    let returns_status = name == toy_ir::MAIN && results.is_empty();
-    results.extend(returns_status.then_some(Type::I32));
+    let (mut inputs, mut results) = (convert(inputs)?, convert(results)?);
+    let is_entry = name == toy_ir::MAIN && inputs.is_empty() && results.is_empty();
+    if is_entry {
+        // C's `main` takes the command line, and returns its exit status.
+        (inputs, results) = (vec![Type::I32, llvm::pointer_type(ir)], vec![Type::I32]);
+    }
 
     let signature = Signature { inputs, results, is_variadic: false };
     let (mut e, parameters) =
         Emitter::function(Builder::before(ir, function), symbols, &name, &signature);
     values.extend(e.builder.arguments(body).zip(parameters.iter().map(|parameter| parameter.0)));
     convert_annotations(&mut e, function);
-    if returns_status && program_saves {
-        stdout::outlive_the_reader(&mut e);
+    if is_entry {
+        library::start(&mut e, unpack(&parameters), files);
     }
     body::convert(&mut e, values, body)?;
 
     let terminator = e.builder.last_op(body).into_iter();
     let returned = terminator.flat_map(|op| e.builder.operands(op));
-    let mut results: Vec<Var> = returned.map(|value| Var(values.get(value))).collect();
-    if returns_status {
-        stdout::check(&mut e);
-        results.push(e.c_int(0));
+    let results: Vec<Var> = returned.map(|value| Var(values.get(value))).collect();
+    if is_entry {
+        library::finish(&mut e)
+    } else {
+        e.finish(&results)
     }
-    e.finish(&results);
     Ok(())
 }
 

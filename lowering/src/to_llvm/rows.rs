@@ -5,7 +5,7 @@ use ir_core::Attribute;
 use crate::dialects::func::Temperature;
 use crate::dialects::rows::Blocks;
 use crate::emit::{Emitter, Expr, Var};
-use crate::runtime::threads::in_parallel;
+use crate::runtime::library::in_parallel;
 
 pub fn emit(e: &mut Emitter, callee: Attribute, blocks: &Blocks, operands: &[Var]) {
     let call = |e: &mut Emitter, operands: &[Var], first_row: Expr| {

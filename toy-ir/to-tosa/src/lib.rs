@@ -17,6 +17,7 @@ use ir_core::{
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use toy_ir::dialect as toy;
+use toy_ir::{Files, files_of};
 use toy_source::wording::spell_shape;
 use toy_source::{Diagnostic, Problems};
 
@@ -36,6 +37,7 @@ const TARGET: &str = "TOSA";
 fn run(module: &mut Module) -> Result<(), Problems> {
     // Under `--passes` nothing else has made sure that there is a `main` to keep.
     (toy_ir::CHECK_MAIN.run)(module)?;
+    let disk = files_of(module);
     let ops = module.ir.ops(module.body()).collect_vec();
     let ir = &mut module.ir;
     for op in ops {
@@ -45,7 +47,7 @@ fn run(module: &mut Module) -> Result<(), Problems> {
         }
         if ir.symbol_name(op) == Some(toy_ir::MAIN) {
             ir.body_ops(op).try_for_each(|inner| limits::check(ir, inner))?;
-            export(ir, op)?;
+            export(ir, op, &*disk)?;
         }
         ir.erase(op);
     }
@@ -59,11 +61,12 @@ fn check_already_exported(ir: &Ir, op: Op) -> Verdict {
     }
 }
 
-fn export(ir: &mut Ir, main: Op) -> Verdict {
-    let inputs = inputs(ir, main);
+fn export(ir: &mut Ir, main: Op, disk: &dyn Files) -> Verdict {
+    let inputs = inputs(ir, main, disk);
     let body = block_taking(ir, &inputs);
     let mut exporter = Exporter {
-        files: inputs.iter().map(|&load| file(ir, load)).zip(ir.arguments(body)).collect(),
+        files: inputs.iter().map(|&load| file(ir, load, disk)).zip(ir.arguments(body)).collect(),
+        disk,
         operators: Operators(Builder::new(ir, Place::End(body), Location::UNKNOWN)),
         tensors: ValueMap::default(),
         outputs: Vec::new(),
@@ -84,9 +87,9 @@ fn export(ir: &mut Ir, main: Op) -> Verdict {
 }
 
 /// The loads that come first among the accesses to their files.
-fn inputs(ir: &Ir, main: Op) -> Vec<Op> {
+fn inputs(ir: &Ir, main: Op, disk: &dyn Files) -> Vec<Op> {
     let accesses = ir.body_ops(main).filter(|&op| toy::accesses_file(ir, op));
-    accesses.unique_by(|&op| file(ir, op)).filter(|&op| ir.is(op, &toy::LOAD)).collect()
+    accesses.unique_by(|&op| file(ir, op, disk)).filter(|&op| ir.is(op, &toy::LOAD)).collect()
 }
 
 fn block_taking(ir: &mut Ir, loads: &[Op]) -> Block {
@@ -98,8 +101,8 @@ fn block_taking(ir: &mut Ir, loads: &[Op]) -> Block {
     ir.new_block(arguments)
 }
 
-fn file(ir: &Ir, access: Op) -> PathBuf {
-    toy_ir::npy::identity(toy::path(ir, access))
+fn file(ir: &Ir, access: Op, disk: &dyn Files) -> PathBuf {
+    disk.identity(toy::path(ir, access))
 }
 
 /// Marks arguments or results with the ops that they stand for: `{toy.load = "a.npy"}`.
@@ -117,6 +120,7 @@ fn say_what_each_is(ir: &mut Ir, function: Op, property: &'static str, ops: &[Op
 
 struct Exporter<'ir> {
     operators: Operators<'ir>,
+    disk: &'ir dyn Files,
     /// What each file holds at this point of the program.
     files: FxHashMap<PathBuf, Value>,
     /// The tensor of f32 for each of Toy's.
@@ -131,7 +135,7 @@ impl Exporter<'_> {
         let ir = &**self.operators;
         let inputs = ir.operands(op).map(|operand| self.tensors.get(operand)).collect_vec();
         if ir.is(op, &toy::SAVE) {
-            self.files.insert(file(ir, op), inputs[0]);
+            self.files.insert(file(ir, op, self.disk), inputs[0]);
         }
         if ir.is(op, &toy::SAVE) || ir.is(op, &toy::PRINT) {
             self.outputs.push((op, inputs[0]));
@@ -148,7 +152,7 @@ impl Exporter<'_> {
     /// A listing can claim a shape for a load that the file will not have.
     fn loaded(&self, load: Op) -> Result<Value, Diagnostic> {
         let ir = &**self.operators;
-        let content = self.files[&file(ir, load)];
+        let content = self.files[&file(ir, load, self.disk)];
         let [held, claimed] = [content, ir.result(load)].map(|tensor| shape_of(ir, tensor));
         if held == claimed {
             return Ok(content);

@@ -1,5 +1,6 @@
 //! The command line, which follows LLVM's habits: a long flag takes one dash or two.
 
+mod bindings;
 mod mlir_flags;
 mod values;
 
@@ -19,12 +20,14 @@ use toy_driver::pipeline::{LAST_CHAPTER, Stage};
 use toy_driver::report::ErrorFormat;
 use toy_driver::{Language, Options, Target};
 
+use self::bindings::Binding;
 pub use self::mlir_flags::MlirFlags;
 use self::values::{PassList, PassListParser, one_of};
 
 const EXAMPLES: &str = "\
 Examples:
   toyc a.toy                            run a program
+  toyc a.toy x=data.npy steps=500       run one whose main has parameters
   toyc a.toy -emit=mlir -opt            print its optimized IR
   toyc a.toy -emit=html -opt -o a.html  show each pass on a web page
   toyc a.toy -emit=exe -opt -o a        make an executable
@@ -44,6 +47,10 @@ pub struct Arguments {
     /// The program, or `-` for standard input
     #[arg(default_value = "-", hide_default_value = true, value_hint = ValueHint::FilePath)]
     pub file: PathBuf,
+
+    /// Give a parameter of `main` a number or a .npy file
+    #[arg(value_name = "NAME=VALUE", value_parser = bindings::parse)]
+    pub bindings: Vec<Binding>,
 
     /// Print this stage. Without it, optimize and run
     #[arg(long, value_name = "STAGE", value_parser = one_of::<Stage>())]
@@ -106,6 +113,10 @@ pub struct ManualFlags {
     #[arg(long)]
     pub man_page: bool,
 
+    /// Write the run-time library: shared for `lli -load`, or an object to link
+    #[arg(long, value_name = "FORM", requires = "output")]
+    pub runtime_library: Option<LibraryForm>,
+
     /// Print this help
     // Clap's long help takes several screens.
     #[arg(short, long, action = ArgAction::HelpShort)]
@@ -120,6 +131,12 @@ pub struct ManualFlags {
     version: (),
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum LibraryForm {
+    Shared,
+    Object,
+}
+
 impl Arguments {
     pub fn read(words: impl IntoIterator<Item = OsString>) -> Result<Arguments, clap::Error> {
         let mut command = Arguments::command();
@@ -128,6 +145,14 @@ impl Arguments {
         let mut arguments = Arguments::from_arg_matches(&command.try_get_matches_from_mut(words)?)?;
         if arguments.manuals != ManualFlags::default() {
             return Ok(arguments);
+        }
+        if let Some(word) = arguments.file.to_str().filter(|word| bindings::split(word).is_some())
+            && !arguments.file.exists()
+        {
+            let message = format!(
+                "there is no file `{word}`; name the program, or `-`, before any NAME=VALUE"
+            );
+            return Err(command.error(ErrorKind::InvalidValue, message));
         }
         arguments.chapter = arguments.chapter.or(called_as);
         match arguments.conflict() {
@@ -208,6 +233,9 @@ impl Arguments {
     /// Why the flags do not go together, if they do not.
     fn conflict(&self) -> Option<String> {
         let stage = self.stage();
+        if let Some(name) = self.bindings.iter().map(|(name, _)| name).duplicates().next() {
+            return Some(format!("`{name}` is given a value twice"));
+        }
         let emit = format!("-emit={}", <&str>::from(stage));
         if self.passes.is_some() && (stage != Stage::Mlir || self.opt) {
             let advice = "drop -opt, and any -emit but mlir or html";

@@ -24,31 +24,52 @@ enum Contents {
     Safetensors(BTreeMap<String, safetensors::Entry>),
 }
 
+pub enum Format {
+    Npy,
+    Npz,
+    Safetensors,
+}
+
+impl Format {
+    pub fn of(storage: &dyn Storage) -> Result<Format> {
+        const LFS_POINTER: &[u8] = b"version https://git-lfs";
+        let mut start = [0; LFS_POINTER.len()];
+        let start = &mut start[..storage.size().min(LFS_POINTER.len() as u64) as usize];
+        storage.read_at(0, start)?;
+        // The length of a table may begin like a zip archive, but no table is 4 GB long.
+        if start.get(4..=safetensors::TABLE_OFFSET) == Some(b"\0\0\0\0{") {
+            Ok(Format::Safetensors)
+        } else if start.starts_with(npy::MAGIC) {
+            Ok(Format::Npy)
+        } else if start.starts_with(npz::MAGIC) {
+            Ok(Format::Npz)
+        } else if start == LFS_POINTER {
+            Err(Error::new("it is a Git LFS pointer; `git lfs pull` fetches the data"))
+        } else if npy::MAGIC.starts_with(start) {
+            Err(Error::new("it is empty or truncated"))
+        } else {
+            Err(Error::new("it is not a .npy file, nor an .npz or .safetensors archive"))
+        }
+    }
+}
+
 impl TensorFile {
     /// Reads no more than the headers.
     pub fn open(storage: Arc<dyn Storage>) -> Result<TensorFile> {
-        const LFS_POINTER: &[u8] = b"version https://git-lfs";
-        let size = storage.size();
-        let mut start = [0; LFS_POINTER.len()];
-        let start = &mut start[..size.min(LFS_POINTER.len() as u64) as usize];
-        storage.read_at(0, start)?;
-        let mut reader = Reader::new(storage.clone());
-        // The length of a table may begin like a zip archive, but no table is 4 GB long.
-        let contents = if start.get(4..=safetensors::TABLE_OFFSET) == Some(b"\0\0\0\0{") {
-            Contents::Safetensors(safetensors::read_table(&*storage)?.into_iter().collect())
-        } else if start.starts_with(npy::MAGIC) {
-            let (layout, offset) = npy::read_header(&mut reader, size)?;
-            Contents::Npy(layout, offset)
-        } else if start.starts_with(npz::MAGIC) {
-            let archive = npz::Archive::open(reader, size)?;
-            let table = archive.arrays().collect();
-            Contents::Npz(archive, table)
-        } else if start == LFS_POINTER {
-            return Err(Error::new("it is a Git LFS pointer; `git lfs pull` fetches the data"));
-        } else if npy::MAGIC.starts_with(start) {
-            return Err(Error::new("it is empty or truncated"));
-        } else {
-            return Err(Error::new("it is not a .npy file, nor an .npz or .safetensors archive"));
+        let (mut reader, size) = (Reader::new(storage.clone()), storage.size());
+        let contents = match Format::of(&*storage)? {
+            Format::Npy => {
+                let (layout, offset) = npy::read_header(&mut reader, size)?;
+                Contents::Npy(layout, offset)
+            }
+            Format::Npz => {
+                let archive = npz::Archive::open(reader, size)?;
+                let table = archive.arrays().collect();
+                Contents::Npz(archive, table)
+            }
+            Format::Safetensors => {
+                Contents::Safetensors(safetensors::read_table(&*storage)?.into_iter().collect())
+            }
         };
         Ok(TensorFile { storage, contents })
     }

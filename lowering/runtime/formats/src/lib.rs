@@ -19,6 +19,6 @@ mod tensor;
 pub use convert::{Parallel, serially};
 pub use element::Float;
 pub use error::Error;
-pub use file::TensorFile;
+pub use file::{Format, TensorFile};
 pub use storage::{Bytes, Storage};
 pub use tensor::Tensor;

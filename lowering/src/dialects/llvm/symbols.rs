@@ -32,7 +32,11 @@ pub static FUNC: OpDef = OpDef {
     ],
     regions: 1,
     syntax: Some(&[Custom(Directive { parse: parse_function, print: print_function })]),
-    verify: Some(|ir, op| function::verify_function(ir, op, signature(ir, op))),
+    verify: Some(|ir, op| {
+        let is_weak_definition = linkage(ir, op) == "extern_weak" && !is_declaration(ir, op);
+        ir.require(op, !is_weak_definition, "an `extern_weak` function cannot have a body")?;
+        function::verify_function(ir, op, signature(ir, op))
+    }),
     ..OpDef::named("llvm.func")
 };
 
@@ -127,7 +131,7 @@ pub(super) static LINKAGE: ParametricDef = ParametricDef {
 
 static CONVENTION: Convention = Convention { function: &FUNC, signature, fits: |_, a, b| a == b };
 
-const LINKAGES: &[&str] = &["external", "internal", "private"];
+const LINKAGES: &[&str] = &["external", "extern_weak", "internal", "private"];
 const LINKAGE_PROPERTY: Property = Property::new(
     "linkage",
     "a linkage",
@@ -182,7 +186,7 @@ pub fn linkage_attribute(ir: &mut Ir, keyword: &'static str) -> Attribute {
     ir.dialect_attribute(&LINKAGE, vec![Parameter::Keyword(keyword)])
 }
 
-/// `external`, `internal` or `private`.
+/// `external`, `extern_weak`, `internal` or `private`.
 pub fn linkage(ir: &Ir, op: Op) -> &'static str {
     let linkage = ir.property(op, "linkage");
     match linkage.and_then(|linkage| ir.attribute_parameters(linkage, &LINKAGE)) {

@@ -9,8 +9,8 @@ mod tile;
 
 use self::pack::{PACK_LEFT, PACK_RIGHT};
 use self::tile::{MULTIPLY_BLOCK, Tile};
+use super::library::{in_parallel, thread_count};
 use super::memory::{self, NUMBER_BYTES};
-use super::threads::{THREAD_COUNT, in_parallel};
 use crate::dialects::func::Temperature;
 use crate::emit::{C, Emitter, Expr, Routine, Var, args, select, unpack};
 
@@ -48,6 +48,7 @@ static MULTIPLY: Routine = {
         inputs: &[Long, Pointer, Long, Long, Long, Pointer, Long, Long, Long, Long, Pointer],
         result: None,
         body: Some(share_out),
+        is_weak: false,
     }
 };
 
@@ -115,7 +116,8 @@ impl Operands {
 
 /// Gives each thread a band of C, across its longer side.
 fn share_out(e: &mut Emitter, parameters: &[Var]) {
-    let tasks = e.eval(THREAD_COUNT.call(args![parameters[0]]));
+    let threads = thread_count(e);
+    let tasks = e.eval(threads.min(parameters[0]));
     let product = &parameters[1..];
     let Operands { a, b, .. } = Operands::from_parts(product);
     let (rows, columns) = (a.extent, b.extent);

@@ -11,6 +11,7 @@ pub static PACK_LEFT: Routine = Routine {
     name: "toy_pack_left",
     inputs: &[Pointer, Long, Long, Long, Long, Pointer],
     result: None,
+    is_weak: false,
     body: Some(|e, parameters| {
         let tile = Tile::of(e.symbols.processor);
         pack(e, parameters, tile.rows, tile.rows);

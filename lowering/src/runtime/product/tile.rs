@@ -14,6 +14,7 @@ pub static MULTIPLY_BLOCK: Routine = Routine {
     inputs: &[Pointer, Long, Long, Long, Long, Pointer, Long, Long, Pointer, Long],
     result: None,
     body: Some(multiply_block),
+    is_weak: false,
 };
 
 #[derive(Clone, Copy)]

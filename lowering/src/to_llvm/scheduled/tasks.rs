@@ -10,8 +10,8 @@ use crate::dialects::memref;
 use crate::elementwise;
 use crate::emit::{Emitter, Expr, Var, load};
 use crate::nest::{Accumulator, Nest};
+use crate::runtime::library::in_parallel;
 use crate::runtime::memory::{self, CACHE_LINE, NUMBER_BYTES};
-use crate::runtime::threads::in_parallel;
 
 /// A copy of an accumulator's buffer for each task. No two copies share a cache line.
 struct PartialSums<'nest> {
