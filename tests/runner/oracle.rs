@@ -162,10 +162,12 @@ struct Results {
 
 impl Results {
     fn of_interpreter(module: &Module) -> Results {
-        let toy_ir::Outcome { printed, files } = toy_ir::interpret(module);
+        let mut host = toy_ir::InMemory::default();
+        toy_ir::interpret(module, &mut host).unwrap();
+        let toy_ir::InMemory { printed, files } = host;
         let files = files.into_iter().map(|(path, tensor)| {
-            let shape = tensor.shape.iter().map(|&extent| extent as u64).collect();
-            (path, Array { shape, elements: tensor.elements.clone() })
+            let shape = tensor.shape().iter().map(|&extent| extent as u64).collect();
+            (path, Array { shape, elements: tensor.iter().copied().collect() })
         });
         Results { printed, files: files.collect() }
     }

@@ -1,6 +1,6 @@
 //! The syntax tree.
 //!
-//! Runs of operators, signs and fields are lists, not nested nodes. The tree is thus only as deep
+//! Runs of operators, signs, fields and `else if`s are lists, not nested nodes. The tree is thus only as deep
 //! as the brackets in the text, which are limited, and code may recurse over it freely. The
 //! common lists are boxed slices, since a `Vec` of one item has room for four.
 
@@ -23,7 +23,7 @@ pub struct Function<'s> {
     pub keyword: Span,
     pub name: Name<'s>,
     pub parameters: Box<[Binding<'s>]>,
-    pub body: Box<[Statement<'s>]>,
+    pub body: Block<'s>,
 }
 
 pub struct Struct<'s> {
@@ -55,6 +55,10 @@ pub enum Declared<'s> {
 
 pub enum Statement<'s> {
     Variable(Binding<'s>, Expr<'s>),
+    Assignment(Box<Assignment<'s>>),
+    For(Box<For<'s>>),
+    While(Box<Guarded<'s>>),
+    If(Box<If<'s>>),
     Return {
         keyword: Span,
         value: Option<Expr<'s>>,
@@ -62,6 +66,41 @@ pub enum Statement<'s> {
     Expr(Expr<'s>),
     /// Text that did not parse, with the names that it may have meant to define.
     Broken(Vec<Name<'s>>),
+}
+
+/// `variable.field[i] = value`
+pub struct Assignment<'s> {
+    /// All that is before the `=`.
+    pub target: Span,
+    pub variable: Name<'s>,
+    pub steps: Vec<Step<'s>>,
+    pub value: Expr<'s>,
+}
+
+pub struct For<'s> {
+    pub keyword: Span,
+    pub variable: Name<'s>,
+    pub sequence: Expr<'s>,
+    pub body: Block<'s>,
+}
+
+/// `while condition { ... }`, or `if condition { ... }`
+pub struct Guarded<'s> {
+    pub keyword: Span,
+    pub condition: Expr<'s>,
+    pub body: Block<'s>,
+}
+
+pub struct If<'s> {
+    /// The `if`, and then each `else if`.
+    pub branches: Vec<Guarded<'s>>,
+    pub otherwise: Option<Block<'s>>,
+}
+
+pub struct Block<'s> {
+    /// From brace to brace.
+    pub span: Span,
+    pub statements: Box<[Statement<'s>]>,
 }
 
 pub struct Expr<'s> {
@@ -72,18 +111,20 @@ pub struct Expr<'s> {
 pub enum ExprKind<'s> {
     Number(f64),
     Tensor(Rc<Tensor>),
+    /// `[a, b]`, where not all are numbers.
+    Stack(Vec<Expr<'s>>),
     Struct(Vec<Expr<'s>>),
-    /// The path of a `load` or a `save`. It is no value.
+    /// A path, or a text to print. It is no value.
     String(&'s str),
     Variable(&'s str),
     Call {
         callee: Name<'s>,
         arguments: Box<[Expr<'s>]>,
     },
-    /// `base.a.b`
-    Fields {
+    /// `base.a[i].b`
+    Access {
         base: Box<Expr<'s>>,
-        fields: Vec<Name<'s>>,
+        steps: Vec<Step<'s>>,
     },
     /// `--operand`
     Negation {
@@ -95,6 +136,18 @@ pub enum ExprKind<'s> {
         first: Box<Expr<'s>>,
         rest: Box<[Operation<'s>]>,
     },
+}
+
+pub enum Step<'s> {
+    Field(Name<'s>),
+    /// With the span from bracket to bracket.
+    Subscripts(Span, Box<[Subscript<'s>]>),
+}
+
+pub enum Subscript<'s> {
+    Index(Expr<'s>),
+    /// `start:stop:step`
+    Slice([Option<Expr<'s>>; 3]),
 }
 
 /// A tensor literal, with its elements in row-major order.
@@ -114,11 +167,29 @@ pub struct Operation<'s> {
 
 #[derive(Clone, Copy)]
 pub enum Operator {
+    Or,
+    And,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    Equal,
+    NotEqual,
     Add,
     Subtract,
     Multiply,
     Divide,
-    MatrixProduct,
+    Matmul,
+}
+
+/// From the loosest to the tightest.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Precedence {
+    Or,
+    And,
+    Comparison,
+    Sum,
+    Product,
 }
 
 impl<'s> Module<'s> {
@@ -150,19 +221,55 @@ impl<'s> Function<'s> {
     /// The callee of every call in the body.
     pub fn callees(&self) -> Vec<Name<'s>> {
         let mut callees = Vec::new();
-        for value in self.body.iter().filter_map(Statement::value) {
-            value.collect_callees(&mut callees);
-        }
+        self.body.collect_callees(&mut callees);
         callees
     }
 }
 
+impl<'s> Block<'s> {
+    fn collect_callees(&self, callees: &mut Vec<Name<'s>>) {
+        for statement in &self.statements {
+            statement.for_each_expr(|expr| expr.collect_callees(callees));
+            statement.for_each_block(|block| block.collect_callees(callees));
+        }
+    }
+}
+
 impl<'s> Statement<'s> {
-    pub fn value(&self) -> Option<&Expr<'s>> {
+    /// Visits the outermost expressions, but for those inside blocks.
+    pub fn for_each_expr<'a>(&'a self, mut visit: impl FnMut(&'a Expr<'s>)) {
         match self {
-            Statement::Variable(_, value) | Statement::Expr(value) => Some(value),
-            Statement::Return { value, .. } => value.as_ref(),
-            Statement::Broken(_) => None,
+            Statement::Variable(_, value) | Statement::Expr(value) => visit(value),
+            Statement::Assignment(assignment) => {
+                assignment
+                    .steps
+                    .iter()
+                    .flat_map(Step::exprs)
+                    .chain([&assignment.value])
+                    .for_each(visit);
+            }
+            Statement::For(repeat) => visit(&repeat.sequence),
+            Statement::While(repeat) => visit(&repeat.condition),
+            Statement::If(choice) => choice.branches.iter().for_each(|each| visit(&each.condition)),
+            Statement::Return { value, .. } => value.iter().for_each(visit),
+            Statement::Broken(_) => {}
+        }
+    }
+
+    /// Visits the blocks that are directly inside.
+    pub fn for_each_block<'a>(&'a self, mut visit: impl FnMut(&'a Block<'s>)) {
+        match self {
+            Statement::For(repeat) => visit(&repeat.body),
+            Statement::While(repeat) => visit(&repeat.body),
+            Statement::If(choice) => {
+                choice
+                    .branches
+                    .iter()
+                    .map(|each| &each.body)
+                    .chain(&choice.otherwise)
+                    .for_each(visit);
+            }
+            _ => {}
         }
     }
 
@@ -170,6 +277,10 @@ impl<'s> Statement<'s> {
     pub fn head(&self) -> Option<Span> {
         match self {
             Statement::Variable(binding, _) => Some(binding.span),
+            Statement::Assignment(assignment) => Some(assignment.target),
+            Statement::For(repeat) => Some(repeat.keyword),
+            Statement::While(repeat) => Some(repeat.keyword),
+            Statement::If(choice) => Some(choice.branches[0].keyword),
             Statement::Return { keyword, .. } => Some(*keyword),
             Statement::Expr(value) => Some(value.span),
             Statement::Broken(_) => None,
@@ -179,35 +290,75 @@ impl<'s> Statement<'s> {
 
 impl<'s> Expr<'s> {
     fn collect_callees(&self, callees: &mut Vec<Name<'s>>) {
+        if let ExprKind::Call { callee, .. } = self.kind {
+            callees.push(callee);
+        }
+        let mut visit = |inner: &Expr<'s>| inner.collect_callees(callees);
         match &self.kind {
-            ExprKind::Call { callee, arguments } => {
-                callees.push(*callee);
-                arguments.iter().for_each(|argument| argument.collect_callees(callees));
-            }
-            ExprKind::Fields { base: inner, .. } | ExprKind::Negation { operand: inner, .. } => {
-                inner.collect_callees(callees);
+            ExprKind::Call { arguments, .. } => arguments.iter().for_each(visit),
+            ExprKind::Stack(entries) | ExprKind::Struct(entries) => entries.iter().for_each(visit),
+            ExprKind::Negation { operand, .. } => visit(operand),
+            ExprKind::Access { base, steps } => {
+                visit(base);
+                steps.iter().flat_map(Step::exprs).for_each(visit);
             }
             ExprKind::Chain { first, rest } => {
-                first.collect_callees(callees);
-                rest.iter().for_each(|operation| operation.operand.collect_callees(callees));
+                visit(first);
+                rest.iter().for_each(|operation| visit(&operation.operand));
             }
             ExprKind::Number(_)
             | ExprKind::Tensor(_)
-            | ExprKind::Struct(_)
             | ExprKind::String(_)
             | ExprKind::Variable(_) => {}
         }
     }
 }
 
-impl Operator {
-    pub fn symbol(self) -> char {
+impl<'s> Step<'s> {
+    pub fn span(&self) -> Span {
         match self {
-            Operator::Add => '+',
-            Operator::Subtract => '-',
-            Operator::Multiply => '*',
-            Operator::Divide => '/',
-            Operator::MatrixProduct => '@',
+            Step::Field(Name { span, .. }) | Step::Subscripts(span, _) => *span,
+        }
+    }
+
+    /// The indices and the bounds, in the order of the text.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr<'s>> {
+        let subscripts = if let Step::Subscripts(_, list) = self { &list[..] } else { &[] };
+        let parts = subscripts.iter().flat_map(|subscript| match subscript {
+            Subscript::Index(index) => [Some(index), None, None],
+            Subscript::Slice(bounds) => bounds.each_ref().map(Option::as_ref),
+        });
+        parts.flatten()
+    }
+}
+
+impl Operator {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Operator::Or => "|",
+            Operator::And => "&",
+            Operator::Less => "<",
+            Operator::LessEqual => "<=",
+            Operator::Greater => ">",
+            Operator::GreaterEqual => ">=",
+            Operator::Equal => "==",
+            Operator::NotEqual => "!=",
+            Operator::Add => "+",
+            Operator::Subtract => "-",
+            Operator::Multiply => "*",
+            Operator::Divide => "/",
+            Operator::Matmul => "@",
+        }
+    }
+
+    pub fn precedence(self) -> Precedence {
+        use Operator::*;
+        match self {
+            Or => Precedence::Or,
+            And => Precedence::And,
+            Less | LessEqual | Greater | GreaterEqual | Equal | NotEqual => Precedence::Comparison,
+            Add | Subtract => Precedence::Sum,
+            Multiply | Divide | Matmul => Precedence::Product,
         }
     }
 }

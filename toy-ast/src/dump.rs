@@ -8,12 +8,13 @@ use itertools::Itertools;
 use toy_source::{Source, Span};
 
 use crate::ast::{
-    Binding, Declared, Expr, ExprKind, Function, Item, Module, Operation, Statement, Struct,
+    Binding, Block, Declared, Expr, ExprKind, Function, Guarded, Item, Module, Operation,
+    Statement, Step, Struct, Subscript,
 };
 
 /// Each operator of a chain indents the ones before it, so the dump grows as the square of the
 /// chain. A longer chain than this is listed, in the same order, at a single level.
-const LONGEST_INDENTED_CHAIN: usize = 4096;
+const MAX_INDENTED_CHAIN: usize = 4096;
 
 pub fn dump(module: &Module, source: &Source, out: &mut dyn Write) -> io::Result<()> {
     dump_tracking(module, source, out, &Cell::default())
@@ -43,7 +44,7 @@ struct Dumper<'a> {
 
 /// An operator with its operands.
 struct Application {
-    symbol: char,
+    symbol: &'static str,
     span: Span,
     /// Where the tutorial's dump locates it.
     anchor: u32,
@@ -56,9 +57,20 @@ impl Dumper<'_> {
         self.about(heading).line(2, format_args!("Function "))?;
         self.node(3, format_args!("Proto '{}'", function.name.text), heading.start)?;
         self.line(3, format_args!("Params: [{}]", parameters.format(", ")))?;
-        self.line(3, format_args!("Block {{"))?;
-        function.body.iter().try_for_each(|statement| self.statement(4, statement))?;
-        self.about(heading).line(3, format_args!("}} // Block"))
+        self.block(3, heading, &function.body)
+    }
+
+    fn block(&mut self, level: usize, owner: Span, block: &Block) -> io::Result<()> {
+        self.about(owner).line(level, format_args!("Block {{"))?;
+        block.statements.iter().try_for_each(|statement| self.statement(level + 1, statement))?;
+        self.about(owner).line(level, format_args!("}} // Block"))
+    }
+
+    fn guarded(&mut self, level: usize, kind: &str, guarded: &Guarded) -> io::Result<()> {
+        let keyword = guarded.keyword;
+        self.about(keyword).node(level, format_args!("{kind}"), keyword.start)?;
+        self.expr(level + 1, &guarded.condition)?;
+        self.block(level + 1, keyword, &guarded.body)
     }
 
     fn structure(&mut self, definition: &Struct) -> io::Result<()> {
@@ -86,6 +98,28 @@ impl Dumper<'_> {
                 self.binding(level, binding)?;
                 self.expr(level + 1, value)
             }
+            Statement::Assignment(assignment) => {
+                let (name, target) = (assignment.variable.text, assignment.target);
+                self.about(target).node(level, format_args!("Assign {name}"), target.start)?;
+                assignment.steps.iter().try_for_each(|step| self.step(level + 2, target, step))?;
+                self.expr(level + 1, &assignment.value)
+            }
+            Statement::For(repeat) => {
+                let (name, keyword) = (repeat.variable.text, repeat.keyword);
+                self.about(keyword).node(level, format_args!("For {name}"), keyword.start)?;
+                self.expr(level + 1, &repeat.sequence)?;
+                self.block(level + 1, keyword, &repeat.body)
+            }
+            Statement::While(repeat) => self.guarded(level, "While", repeat),
+            Statement::If(choice) => {
+                for (index, branch) in choice.branches.iter().enumerate() {
+                    self.guarded(level, if index == 0 { "If" } else { "ElseIf" }, branch)?;
+                }
+                choice.otherwise.iter().try_for_each(|block| {
+                    self.about(block.span).node(level, format_args!("Else"), block.span.start)?;
+                    self.block(level + 1, block.span, block)
+                })
+            }
             Statement::Return { keyword, value } => {
                 self.about(*keyword).line(level, format_args!("Return"))?;
                 match value {
@@ -109,6 +143,11 @@ impl Dumper<'_> {
                 let nested = Nested { shape: &tensor.shape, elements: &tensor.elements };
                 self.node(level, format_args!("Literal: {nested}"), start)
             }
+            ExprKind::Stack(entries) => {
+                self.node(level, format_args!("Stack ["), start)?;
+                entries.iter().try_for_each(|entry| self.expr(level + 1, entry))?;
+                self.about(expr.span).line(level, format_args!("]"))
+            }
             ExprKind::Struct(values) => {
                 self.indent(level)?;
                 write!(self.out, "Struct Literal: ")?;
@@ -125,21 +164,21 @@ impl Dumper<'_> {
                 arguments.iter().try_for_each(|argument| self.expr(level + 1, argument))?;
                 self.about(expr.span).line(level, format_args!("]"))
             }
-            ExprKind::Fields { base, fields } => {
-                let operators = fields.iter().rev().map(|field| Application {
-                    symbol: '.',
-                    span: expr.span.to(field.span),
-                    anchor: field.span.start,
+            ExprKind::Access { base, steps } => {
+                let operators = steps.iter().rev().map(|step| Application {
+                    symbol: if let Step::Field(_) = step { "." } else { "[]" },
+                    span: expr.span.to(step.span()),
+                    anchor: step.span().start,
                 });
                 let levels = self.operators(level, "BinOp", operators, base)?;
-                fields.iter().zip(levels).try_for_each(|(field, level)| {
-                    self.about(expr.span.to(field.span));
-                    self.node(level, format_args!("var: {}", field.text), field.span.start)
-                })
+                steps
+                    .iter()
+                    .zip(levels)
+                    .try_for_each(|(step, level)| self.step(level, expr.span, step))
             }
             ExprKind::Negation { signs, operand } => {
                 let operators = signs.iter().map(|sign| Application {
-                    symbol: '-',
+                    symbol: "-",
                     span: sign.to(expr.span),
                     anchor: sign.start,
                 });
@@ -155,6 +194,30 @@ impl Dumper<'_> {
         }
     }
 
+    fn step(&mut self, level: usize, whole: Span, step: &Step) -> io::Result<()> {
+        let (span, start) = (whole.to(step.span()), step.span().start);
+        let subscripts = match step {
+            Step::Field(field) => {
+                return self.about(span).node(level, format_args!("var: {}", field.text), start);
+            }
+            Step::Subscripts(_, subscripts) => subscripts,
+        };
+        self.about(span).node(level, format_args!("Subscripts ["), start)?;
+        for subscript in subscripts {
+            match subscript {
+                Subscript::Index(index) => self.expr(level + 1, index)?,
+                Subscript::Slice(bounds) => {
+                    self.about(span).line(level + 1, format_args!("Slice"))?;
+                    bounds.iter().try_for_each(|bound| match bound {
+                        Some(bound) => self.expr(level + 2, bound),
+                        None => self.about(span).line(level + 2, format_args!("(default)")),
+                    })?;
+                }
+            }
+        }
+        self.about(span).line(level, format_args!("]"))
+    }
+
     /// Lists operators from the outermost in, and then the operand of the innermost. Returns the
     /// levels of their right operands, from the innermost out.
     fn operators(
@@ -165,7 +228,7 @@ impl Dumper<'_> {
         innermost: &Expr,
     ) -> io::Result<Vec<usize>> {
         let count = operators.len();
-        let step = usize::from(count <= LONGEST_INDENTED_CHAIN);
+        let step = usize::from(count <= MAX_INDENTED_CHAIN);
         for (depth, Application { symbol, span, anchor }) in operators.enumerate() {
             let level = level + depth * step;
             self.about(span).node(level, format_args!("{kind}: {symbol}"), anchor)?;

@@ -17,26 +17,39 @@ pub fn lex<'s>(text: &'s str, problems: &mut Problems) -> Result<Tokens<'s>, Dia
     let mut depth = 0usize;
     loop {
         let (mut token, start) = (lexer.token, lexer.span);
+        if token != Token::OpenBracket
+            || tokens.kinds.last().is_some_and(|last| last.can_be_indexed())
+        {
+            lexer.advance();
+        } else {
+            token = match literal::scan(&mut lexer) {
+                Ok(tensor) => {
+                    tokens.tensors.push((tokens.kinds.len(), Rc::new(tensor)));
+                    Token::Tensor
+                }
+                Err(token) => token,
+            };
+        }
         match token {
-            Token::OpenParen | Token::OpenBrace => depth += 1,
-            Token::CloseParen | Token::CloseBrace => depth = depth.saturating_sub(1),
+            Token::OpenParen | Token::OpenBrace | Token::OpenBracket => depth += 1,
+            Token::CloseParen | Token::CloseBrace | Token::CloseBracket => {
+                depth = depth.saturating_sub(1);
+            }
             _ => {}
         }
         if depth > limits::NESTING {
             return Err(limits::nesting_exceeded(start));
         }
-        if tokens.kinds.len() == limits::TOKENS && token != Token::End {
+        if tokens.kinds.len() >= limits::TOKENS && token != Token::End {
             let limit = grouped(limits::TOKENS as u64);
             let message = format!("the program has more than the limit of {limit} tokens");
             return Err(Diagnostic::error(start, message).here("the limit is passed here"));
         }
-        if token != Token::OpenBracket {
-            lexer.advance();
-        } else if let Some(tensor) = literal::scan(&mut lexer) {
-            tokens.tensors.push((tokens.kinds.len(), Rc::new(tensor)));
-            token = Token::Tensor;
-        } else {
-            token = Token::Invalid;
+        if token == Token::GreaterEqual && is_in_shape(&tokens.kinds) {
+            let middle = start.start + 1;
+            tokens.kinds.extend([Token::CloseAngle, Token::Equals]);
+            tokens.spans.extend([Span { end: middle, ..start }, Span { start: middle, ..start }]);
+            continue;
         }
         tokens.kinds.push(token);
         tokens.spans.push(lexer.since(start));
@@ -44,6 +57,14 @@ pub fn lex<'s>(text: &'s str, problems: &mut Problems) -> Result<Tokens<'s>, Dia
             return Ok(tokens);
         }
     }
+}
+
+/// Whether `before` ends like `var a<2, 1`, after which `>=` is no comparison.
+fn is_in_shape(before: &[Token]) -> bool {
+    let is_dimension =
+        |token: &&Token| matches!(token, Token::Number | Token::Comma | Token::Invalid);
+    let dimensions = before.iter().rev().take_while(is_dimension).count();
+    before[..before.len() - dimensions].ends_with(&[Token::Var, Token::Name, Token::OpenAngle])
 }
 
 /// A cursor over the tokens of a text.
@@ -55,7 +76,8 @@ pub struct Lexer<'s, 'p> {
     pub problems: &'p mut Problems,
     inner: logos::Lexer<'s, Token>,
     end_of_previous: u32,
-    /// One stray character is reported for each line: the rest are the same mistake.
+    /// One stray character is reported for each line: the rest are the same mistake. Nor is text
+    /// reported again when it is read again.
     quiet_until: usize,
 }
 
@@ -97,6 +119,20 @@ impl<'s, 'p> Lexer<'s, 'p> {
         self.span = self.inner.span().into();
     }
 
+    /// Goes back to just after the token at `span`.
+    pub fn resume_after(&mut self, span: Span) {
+        self.inner = Token::lexer(self.inner.source());
+        self.inner.bump(span.end as usize);
+        self.span = span;
+        self.advance();
+    }
+
+    /// Whether the current token has space before it, and none after.
+    pub fn clings_to_next(&self) -> bool {
+        self.span.start > self.end_of_previous
+            && !self.inner.remainder().starts_with(char::is_whitespace)
+    }
+
     /// From `first` up to the token before the current one.
     pub fn since(&self, first: Span) -> Span {
         Span { end: self.end_of_previous, ..first }
@@ -131,10 +167,9 @@ impl<'s, 'p> Lexer<'s, 'p> {
         let text = &self.inner.slice()[1..];
         let is_unreadable = |c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER;
         let message = match text.strip_suffix('"') {
-            None => "this path has no closing `\"`",
-            Some("") => "this path is empty",
-            Some(path) if path.contains(is_unreadable) => {
-                "this path holds a control character, or a byte that is not UTF-8"
+            None => "this text has no closing `\"`",
+            Some(text) if text.contains(is_unreadable) => {
+                "this text holds a control character, or a byte that is not UTF-8"
             }
             Some(_) => return Token::String,
         };
@@ -149,7 +184,12 @@ impl<'s, 'p> Lexer<'s, 'p> {
         let rest = self.inner.remainder();
         let error = Diagnostic::error(self.inner.span().into(), format!("unexpected `{opening}`"));
         let help = "a comment starts with `#`, and runs to the end of its line";
-        self.problems.push(error.help(help));
+        if self.inner.span().start >= self.quiet_until {
+            self.quiet_until = self.inner.span().end;
+            let floor =
+                (opening == "//").then_some("; to divide and round down, write `floor(a / b)`");
+            self.problems.push(error.help(format!("{help}{}", floor.unwrap_or_default())));
+        }
         let length = if opening == "//" { rest.find('\n') } else { rest.find("*/").map(|n| n + 2) };
         self.inner.bump(length.unwrap_or(rest.len()));
     }
@@ -163,8 +203,11 @@ impl<'s, 'p> Lexer<'s, 'p> {
         if offset >= self.quiet_until {
             self.quiet_until = offset + rest.find('\n').unwrap_or(rest.len());
             let help = match ascii_lookalike(character).unwrap_or(character) {
-                '%' | '^' => Some("the operators are `+`, `-`, `*`, `/` and `@`"),
-                '"' | '\'' => Some("a path goes between straight double quotes: `load(\"a.npy\")`"),
+                '%' => Some("the remainder is `a - floor(a / b) * b`"),
+                '^' => Some("a power is `pow(a, b)`"),
+                '!' | '~' => Some("the opposite of a condition is `a == 0`"),
+                '?' => Some("to choose between two values, write `where(condition, a, b)`"),
+                '"' | '\'' => Some("a text goes between straight double quotes: `load(\"a.npy\")`"),
                 _ => None,
             };
             self.problems.push(stray_character(character, offset).maybe_help(help));

@@ -2,11 +2,14 @@
 
 pub mod ast;
 mod dump;
+mod expression;
+mod habits;
 mod lexer;
 mod literal;
 mod mistakes;
 mod parser;
 mod recovery;
+mod rules;
 mod syntax_error;
 mod token;
 mod token_dump;

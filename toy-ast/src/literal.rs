@@ -8,15 +8,21 @@ use crate::ast::Tensor;
 use crate::lexer::Lexer;
 use crate::token::Token;
 
-/// Reads the literal that starts at the lexer's `[`. Reports and skips a bad one.
-pub fn scan(lexer: &mut Lexer<'_, '_>) -> Option<Tensor> {
+/// Reads the literal that starts at the lexer's `[`, or else gives the token to go on with. That is
+/// the `[` itself if more than numbers follow, and `Invalid` for a bad literal, which is skipped.
+pub fn scan(lexer: &mut Lexer<'_, '_>) -> Result<Tensor, Token> {
+    let open = lexer.span;
     let mut scanner = Scanner { lexer, elements: Vec::new(), depth: 0 };
     match scanner.list() {
-        Ok(shape) => Some(Tensor { shape, elements: scanner.elements }),
-        Err(error) => {
+        Ok(shape) => Ok(Tensor { shape, elements: scanner.elements }),
+        Err(Stop::Computed) => {
+            lexer.resume_after(open);
+            Err(Token::OpenBracket)
+        }
+        Err(Stop::Mistake(error)) => {
             scanner.lexer.problems.extend(error);
             scanner.skip_rest();
-            None
+            Err(Token::Invalid)
         }
     }
 }
@@ -28,20 +34,30 @@ struct Scanner<'l, 's, 'p> {
     depth: usize,
 }
 
-/// A shape, or an error, which is `None` if the lexer has reported it.
-type Scanned = Result<Vec<u64>, Option<Diagnostic>>;
+/// A shape, or why there is none.
+type Scanned = Result<Vec<u64>, Stop>;
+
+enum Stop {
+    /// An entry is an expression.
+    Computed,
+    /// `None` if the lexer has reported it.
+    Mistake(Option<Diagnostic>),
+}
 
 impl Scanner<'_, '_, '_> {
     fn list(&mut self) -> Scanned {
         let open = self.lexer.span;
         if self.depth == limits::RANK {
-            return Err(Some(Diagnostic::error(open, limits::rank_exceeded())));
+            return Err(Stop::Mistake(Some(Diagnostic::error(open, limits::rank_exceeded()))));
         }
         self.depth += 1;
         self.lexer.advance();
         if self.lexer.token == Token::CloseBracket {
             let span = open.to(self.lexer.span);
-            return Err(Some(Diagnostic::error(span, "a tensor needs at least one element")));
+            return Err(Stop::Mistake(Some(Diagnostic::error(
+                span,
+                "a tensor needs at least one element",
+            ))));
         }
 
         let first_start = self.lexer.span;
@@ -53,12 +69,17 @@ impl Scanner<'_, '_, '_> {
             let other = self.entry()?;
             // Not `!=`, which calls `memcmp`: on two empty vectors that is very slow with AVX-512.
             if other.iter().ne(&shape) {
-                return Err(Some(ragged(first, &shape, self.lexer.since(start), &other)));
+                return Err(Stop::Mistake(Some(ragged(
+                    first,
+                    &shape,
+                    self.lexer.since(start),
+                    &other,
+                ))));
             }
             count += 1;
         }
         if !self.eat(Token::CloseBracket) {
-            return Err(self.unclosed(open));
+            return Err(Stop::Mistake(self.unclosed(open)));
         }
         self.depth -= 1;
         shape.insert(0, count);
@@ -67,16 +88,38 @@ impl Scanner<'_, '_, '_> {
 
     #[inline(always)]
     fn entry(&mut self) -> Scanned {
-        if self.lexer.token == Token::OpenBracket {
-            return self.list();
-        }
+        let shape = match self.lexer.token {
+            Token::OpenBracket => self.list()?,
+            _ => self.number()?,
+        };
+        if self.is_continued() { Err(Stop::Computed) } else { Ok(shape) }
+    }
+
+    #[inline(always)]
+    fn number(&mut self) -> Scanned {
         let negative = self.eat(Token::Minus);
         let number = self.lexer.number;
-        if !self.eat(Token::Number) {
-            return Err(self.expected(if negative { "a number" } else { "a number or `[`" }));
+        if self.eat(Token::Number) {
+            self.elements.push(if negative { -number } else { number });
+            return Ok(Vec::new());
         }
-        self.elements.push(if negative { -number } else { number });
-        Ok(Vec::new())
+        use Token::{Minus, Name, OpenBrace, OpenBracket, OpenParen, String};
+        Err(match self.lexer.token {
+            Name | Minus | OpenParen | OpenBracket | OpenBrace | String => Stop::Computed,
+            _ => Stop::Mistake(self.expected("a value")),
+        })
+    }
+
+    /// Whether the entry before the current token is the start of a longer expression.
+    fn is_continued(&self) -> bool {
+        use Token::*;
+        match self.lexer.token {
+            // `[1 -2]` and `[[1] [0]]` lack a comma, more likely than not.
+            Minus | OpenBracket => !self.lexer.clings_to_next(),
+            Plus | Star | Slash | At | Ampersand | Bar | Dot => true,
+            OpenAngle | CloseAngle | LessEqual | GreaterEqual | EqualEqual | NotEqual => true,
+            _ => false,
+        }
     }
 
     fn eat(&mut self, token: Token) -> bool {
@@ -95,11 +138,11 @@ impl Scanner<'_, '_, '_> {
     fn expected(&self, wanted: &str) -> Option<Diagnostic> {
         let help = match self.lexer.token {
             Token::Invalid => return None,
-            Token::Name | Token::Plus | Token::Star | Token::Slash | Token::OpenParen => {
-                Some("a tensor literal holds only numbers, not variables or arithmetic")
-            }
             Token::CloseBracket => Some("no comma follows the last element"),
-            Token::Number | Token::OpenBracket => Some("put a comma between the elements"),
+            Token::Colon => Some("the numbers from `a` to before `b` are `range(a, b)`"),
+            Token::Number | Token::Minus | Token::OpenBracket => {
+                Some("put a comma between the elements")
+            }
             _ => None,
         };
         let found = self.lexer.token.as_found(self.lexer.spelling());

@@ -4,6 +4,7 @@ use toy_source::Diagnostic;
 use toy_source::wording::did_you_mean;
 
 use crate::ast::Name;
+use crate::habits::habit;
 use crate::syntax_error::{ExpectedSet, Phrase, SyntaxError};
 use crate::token::{Token, Tokens};
 
@@ -18,8 +19,7 @@ pub fn explain(error: SyntaxError, tokens: &Tokens) -> Option<Diagnostic> {
         return None;
     }
     let mistake = Mistake { tokens, index, expected, found };
-    let guess = mistake
-        .assignment()
+    let guess = habit(tokens, mistake.statement_start(), index)
         .or_else(|| mistake.first_word())
         .or_else(|| mistake.missing_semicolon())
         .or_else(|| mistake.unclosed_bracket());
@@ -34,23 +34,6 @@ struct Mistake<'t> {
 }
 
 impl Mistake<'_> {
-    fn assignment(&self) -> Option<Diagnostic> {
-        let is_assignment = self.found == Token::Equals
-            && self.before(1) == Some(Token::Name)
-            && self.expected.has(Token::Dot)
-            && self.expected.has(Token::Semicolon);
-        is_assignment.then(|| {
-            let mut first = self.index - 1;
-            while self.tokens.kinds[..first].ends_with(&[Token::Name, Token::Dot]) {
-                first -= 2;
-            }
-            let target = self.tokens.span(first..self.index);
-            let text = &self.tokens.text[target.range()];
-            Diagnostic::error(target, format!("cannot assign to `{text}`: Toy has no assignment"))
-                .help("define a variable with `var a = ...;`, and give each new value a new name")
-        })
-    }
-
     /// A statement that starts with a name, but was meant to start with something else.
     fn first_word(&self) -> Option<Diagnostic> {
         let start = self.statement_start();
@@ -58,17 +41,16 @@ impl Mistake<'_> {
         let [Token::Name, next, ..] = self.tokens.kinds[start..] else { return None };
         let starts_value = matches!(next, Token::Name | Token::Number | Token::Tensor);
         match text {
-            "if" | "else" | "for" | "while" => {
-                let help =
-                    "there are no branches or loops; operators work on whole tensors at once";
-                Some(Diagnostic::error(span, format!("Toy has no `{text}`")).help(help))
-            }
             "print" if starts_value => {
                 let error = Diagnostic::error(span, "`print` needs parentheses");
                 Some(error.help("write `print(value);`"))
             }
-            _ if starts_value && self.index <= start + 2 => {
-                let keywords = ["return", "var", "def", "struct"].into_iter();
+            _ if starts_value
+                && self.index <= start + 2
+                && !["for", "while", "if", "else"].contains(&text) =>
+            {
+                let keywords =
+                    ["return", "var", "def", "struct", "for", "while", "else"].into_iter();
                 let help = did_you_mean(text, keywords)?;
                 Some(Diagnostic::error(span, format!("`{text}` is not a keyword")).help(help))
             }
@@ -97,6 +79,8 @@ impl Mistake<'_> {
     fn unclosed_bracket(&self) -> Option<Diagnostic> {
         let (open, close) = if self.expected.has(Token::CloseParen) {
             (Token::OpenParen, Token::CloseParen)
+        } else if self.expected.has(Token::CloseBracket) {
+            (Token::OpenBracket, Token::CloseBracket)
         } else {
             (Token::OpenBrace, Token::CloseBrace)
         };
@@ -139,10 +123,12 @@ impl Mistake<'_> {
             Token::Equals if expects(Token::Semicolon) && !expects(Token::Dot) => {
                 "fields get their values from a struct literal: `Pair p = {1, 2};`"
             }
-            Token::Tensor if expects(Token::Dot) && self.before(1) == Some(Token::Name) => {
-                "Toy has no indexing; operators work on whole tensors at once"
+            Token::Comma if expects(Token::CloseParen) && expects(Token::Dot) => {
+                "Toy has no tuples: a shape is `[2, 3]`, and a struct is `{a, b}`"
             }
-            Token::Star if self.before(1) == Some(Token::Star) => "Toy has no `**`; write `a * a`",
+            Token::Comma if expects(Token::Semicolon) && expects(Token::Dot) => {
+                "a statement has one value; a struct holds several: `return {a, b};`"
+            }
             Token::OpenAngle if expects(Token::CloseParen) && expects(Token::Name) => {
                 "parameters have no shapes: a function works for any that fit"
             }

@@ -1,15 +1,17 @@
-//! The grammar of Toy, as chumsky parsers over tokens. Chumsky's spans are token indices here.
+//! The grammar of items and statements, as chumsky parsers over tokens.
 
 use chumsky::prelude::*;
 use toy_source::wording::grouped;
 use toy_source::{Diagnostic, Problems, Span, limits};
 
 use crate::ast::{
-    Binding, Declared, Expr, ExprKind, Function, Item, Module, Name, Operation, Operator,
-    Statement, Struct,
+    Assignment, Binding, Block, Declared, Expr, ExprKind, For, Function, Guarded, If, Item, Module,
+    Name, Statement, Struct,
 };
+use crate::expression::expression;
 use crate::mistakes::explain;
 use crate::recovery::{skip_item, skip_statement};
+use crate::rules::{Rule, index_of, located, name, word};
 use crate::syntax_error::{Phrase, SyntaxError};
 use crate::token::{Token, Tokens};
 
@@ -21,14 +23,6 @@ pub fn parse<'s>(tokens: &Tokens<'s>, problems: &mut Problems) -> Module<'s> {
         }
     }
     Module { items: items.unwrap_or_default() }
-}
-
-/// A parser of `T`.
-pub trait Rule<'t, T>: Parser<'t, &'t [Token], T, extra::Err<SyntaxError>> + Clone + 't {}
-
-impl<'t, T, P> Rule<'t, T> for P where
-    P: Parser<'t, &'t [Token], T, extra::Err<SyntaxError>> + Clone + 't
-{
 }
 
 fn items<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Vec<Item<'s>>> {
@@ -51,19 +45,7 @@ fn function<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Function<'s>> {
         .map(Vec::into_boxed_slice)
         .delimited_by(just(Token::OpenParen), just(Token::CloseParen));
 
-    let empty_statements = just(Token::Semicolon).ignored().repeated();
-    let body = statement(tokens)
-        .recover_with(via_parser(skip_statement(tokens)))
-        .then_ignore(empty_statements)
-        .repeated()
-        .collect()
-        .map(Vec::into_boxed_slice)
-        .delimited_by(
-            just(Token::OpenBrace).then(empty_statements),
-            just(Token::CloseBrace).ignored().recover_with(via_parser(empty())),
-        );
-
-    group((located(tokens, Token::Def), name(tokens), parameters, body))
+    group((located(tokens, Token::Def), name(tokens), parameters, block(tokens)))
         .map(|(keyword, name, parameters, body)| Function { keyword, name, parameters, body })
 }
 
@@ -81,19 +63,87 @@ fn structure<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Struct<'s>> {
         .map(|(keyword, name, fields)| Struct { keyword, name, fields })
 }
 
-fn statement<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Statement<'s>> {
+/// `{ ... }`
+fn block<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Block<'s>> {
+    recursive(|block| {
+        let empty_statements = just(Token::Semicolon).ignored().repeated();
+        statement(tokens, block)
+            .recover_with(via_parser(skip_statement(tokens)))
+            .then_ignore(empty_statements)
+            .repeated()
+            .collect()
+            .map(Vec::into_boxed_slice)
+            .delimited_by(
+                just(Token::OpenBrace).then(empty_statements),
+                just(Token::CloseBrace).ignored().recover_with(via_parser(empty())),
+            )
+            .map_with(|statements, extra| Block { span: tokens.span_of(extra.span()), statements })
+    })
+}
+
+/// `for`, `while` and `if` may be names too. Only the block after them tells that they are not.
+fn statement<'t, 's>(
+    tokens: &'t Tokens<'s>,
+    block: impl Rule<'t, Block<'s>>,
+) -> impl Rule<'t, Statement<'s>> {
     let expr = expression(tokens);
+    let value = just(Token::Equals).ignore_then(expr.clone());
     let variable = binding(tokens)
-        .then_ignore(just(Token::Equals))
-        .then(expr.clone())
+        .then(value.clone())
         .map(|(binding, value)| Statement::Variable(binding, value));
     let ret = located(tokens, Token::Return)
         .then(expr.clone().or_not())
         .map(|(keyword, value)| Statement::Return { keyword, value });
+    let evaluation = expr.clone().then(value.or_not()).validate(|parts, _, errors| match parts {
+        (expr, None) => Statement::Expr(expr),
+        (target, Some(value)) => assignment(target, value).unwrap_or_else(|error| {
+            errors.emit(SyntaxError::Explained(Box::new(error)));
+            Statement::Broken(Vec::new())
+        }),
+    });
 
-    choice((variable, ret, expr.map(Statement::Expr)))
-        .labelled(Phrase::Statement)
+    choice((variable, ret, evaluation))
         .then_ignore(just(Token::Semicolon))
+        .or(control(tokens, expr, block).boxed())
+        .labelled(Phrase::Statement)
+}
+
+fn control<'t, 's>(
+    tokens: &'t Tokens<'s>,
+    expr: impl Rule<'t, Expr<'s>>,
+    block: impl Rule<'t, Block<'s>>,
+) -> impl Rule<'t, Statement<'s>> {
+    let guarded = |keyword| {
+        group((word(tokens, keyword), expr.clone(), block.clone()))
+            .map(|(keyword, condition, body)| Guarded { keyword, condition, body })
+    };
+    let while_loop = guarded("while").map(|repeat| Statement::While(Box::new(repeat)));
+    let branches = guarded("if")
+        .separated_by(word(tokens, "else"))
+        .at_least(1)
+        .collect()
+        .then(word(tokens, "else").ignore_then(block.clone()).or_not())
+        .map(|(branches, otherwise)| Statement::If(Box::new(If { branches, otherwise })));
+    let for_loop = group((word(tokens, "for"), name(tokens), word(tokens, "in"), expr, block)).map(
+        |(keyword, variable, _, sequence, body)| {
+            Statement::For(Box::new(For { keyword, variable, sequence, body }))
+        },
+    );
+    choice((for_loop, while_loop, branches))
+}
+
+fn assignment<'s>(target: Expr<'s>, value: Expr<'s>) -> Result<Statement<'s>, Diagnostic> {
+    let span = target.span;
+    let (base, steps) = match target.kind {
+        ExprKind::Access { base, steps } => (*base, steps),
+        _ => (target, Vec::new()),
+    };
+    let ExprKind::Variable(text) = base.kind else {
+        return Err(Diagnostic::error(span, "this is a value, and cannot be assigned to")
+            .help("before `=` goes a variable, or a part of one: `x`, `s.field` or `x[i]`"));
+    };
+    let variable = Name { text, span: base.span };
+    Ok(Statement::Assignment(Box::new(Assignment { target: span, variable, steps, value })))
 }
 
 /// `var a`, `var a<2, 3>` or `Pair a`
@@ -102,7 +152,7 @@ fn binding<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Binding<'s>> {
         .ignore_then(name(tokens))
         .then(shape(tokens).or_not())
         .map_with(|(name, shape), extra| Binding {
-            span: tokens.span(extra.span().into_range()),
+            span: tokens.span_of(extra.span()),
             name,
             declared: shape.unwrap_or(Declared::Nothing),
         });
@@ -122,7 +172,7 @@ fn shape<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Declared<'s>> {
         .collect::<Vec<_>>()
         .delimited_by(just(Token::OpenAngle), just(Token::CloseAngle))
         .validate(|numbers, extra, errors| {
-            match checked_shape(tokens, &numbers, tokens.span(extra.span().into_range())) {
+            match checked_shape(tokens, &numbers, tokens.span_of(extra.span())) {
                 Ok(shape) if shape.is_empty() => Declared::Nothing,
                 Ok(shape) => Declared::Shape(shape),
                 Err(error) => {
@@ -152,104 +202,4 @@ fn checked_shape(tokens: &Tokens, numbers: &[usize], span: Span) -> Result<Vec<u
     let shape = numbers.iter().map(dimension).collect::<Result<Vec<_>, _>>()?;
     limits::check_shape(&shape).map_err(|message| Diagnostic::error(span, message))?;
     Ok(shape)
-}
-
-// ANCHOR: expression
-fn expression<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Expr<'s>> {
-    recursive(|expr| {
-        let access = atom(tokens, expr)
-            .then(just(Token::Dot).ignore_then(name(tokens)).repeated().collect())
-            .map(|(base, fields)| with_fields(base, fields));
-        let signed = located(tokens, Token::Minus)
-            .repeated()
-            .collect()
-            .then(access)
-            .map(|(signs, operand)| negated(signs, operand))
-            .labelled(Phrase::Expression)
-            .boxed();
-
-        let multiplicative = choice((
-            just(Token::Star).to(Operator::Multiply),
-            just(Token::Slash).to(Operator::Divide),
-            just(Token::At).to(Operator::MatrixProduct),
-        ));
-        let additive = choice((
-            just(Token::Plus).to(Operator::Add),
-            just(Token::Minus).to(Operator::Subtract),
-        ));
-        chain(tokens, chain(tokens, signed, multiplicative), additive)
-    })
-}
-// ANCHOR_END: expression
-
-fn atom<'t, 's>(tokens: &'t Tokens<'s>, expr: impl Rule<'t, Expr<'s>>) -> impl Rule<'t, Expr<'s>> {
-    let list = expr.clone().separated_by(just(Token::Comma));
-    let arguments = list
-        .clone()
-        .collect()
-        .map(Vec::into_boxed_slice)
-        .delimited_by(just(Token::OpenParen), just(Token::CloseParen));
-    let variable_or_call = name(tokens).then(arguments.or_not()).map(|parts| match parts {
-        (callee, Some(arguments)) => ExprKind::Call { callee, arguments },
-        (variable, None) => ExprKind::Variable(variable.text),
-    });
-    let struct_literal =
-        list.at_least(1).collect().delimited_by(just(Token::OpenBrace), just(Token::CloseBrace));
-
-    choice((
-        variable_or_call,
-        index_of(Token::Number).map(|index| ExprKind::Number(tokens.number(index))),
-        index_of(Token::Tensor).map(|index| ExprKind::Tensor(tokens.tensor(index))),
-        index_of(Token::String).map(|index| ExprKind::String(tokens.string(index))),
-        struct_literal.map(ExprKind::Struct),
-    ))
-    .map_with(|kind, extra| Expr { span: tokens.span(extra.span().into_range()), kind })
-    .or(expr.delimited_by(just(Token::OpenParen), just(Token::CloseParen)))
-}
-
-/// Operands with operators of one precedence between them.
-fn chain<'t, 's>(
-    tokens: &'t Tokens<'s>,
-    operand: impl Rule<'t, Expr<'s>>,
-    operator: impl Rule<'t, Operator>,
-) -> impl Rule<'t, Expr<'s>> {
-    let operation = operator.then(operand.clone()).map_with(|(operator, operand), extra| {
-        let index = extra.span().start;
-        let operand_start = tokens.spans[index + 1].start;
-        Operation { operator, span: tokens.spans[index], operand_start, operand }
-    });
-    operand.then(operation.repeated().collect::<Vec<_>>()).map_with(|(first, rest), extra| {
-        if rest.is_empty() {
-            return first;
-        }
-        let kind = ExprKind::Chain { first: Box::new(first), rest: rest.into() };
-        Expr { span: tokens.span(extra.span().into_range()), kind }
-    })
-}
-
-fn with_fields<'s>(base: Expr<'s>, fields: Vec<Name<'s>>) -> Expr<'s> {
-    let Some(last) = fields.last() else { return base };
-    Expr { span: base.span.to(last.span), kind: ExprKind::Fields { base: Box::new(base), fields } }
-}
-
-fn negated(signs: Vec<Span>, operand: Expr<'_>) -> Expr<'_> {
-    let Some(first) = signs.first() else { return operand };
-    let span = first.to(operand.span);
-    let kind = match operand.kind {
-        ExprKind::Number(number) if signs.len() == 1 => ExprKind::Number(-number),
-        _ => ExprKind::Negation { signs, operand: Box::new(operand) },
-    };
-    Expr { span, kind }
-}
-
-fn name<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Name<'s>> {
-    index_of(Token::Name).map(|index| tokens.name(index))
-}
-
-fn located<'t>(tokens: &'t Tokens<'_>, token: Token) -> impl Rule<'t, Span> {
-    index_of(token).map(|index| tokens.spans[index])
-}
-
-fn index_of<'t>(token: Token) -> impl Rule<'t, usize> {
-    just(token).to_span().map(|span: SimpleSpan| span.start)
 }

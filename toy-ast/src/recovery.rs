@@ -3,7 +3,7 @@
 use chumsky::prelude::*;
 
 use crate::ast::{Item, Statement};
-use crate::parser::Rule;
+use crate::rules::Rule;
 use crate::syntax_error::SyntaxError;
 use crate::token::{Token, Tokens};
 
@@ -29,8 +29,9 @@ pub fn skip_statement<'t, 's>(tokens: &'t Tokens<'s>) -> impl Rule<'t, Statement
 
 fn statement_end(tokens: &Tokens, start: usize) -> usize {
     let mut open_literals = 0;
-    // Toy has no blocks inside a function, but people try `if (a) { ... }`.
     let mut open_blocks = 0;
+    // The heading of C's `for` has two semicolons.
+    let is_c_loop = tokens.is_word(start, "for") && tokens.kinds[start + 1] == Token::OpenParen;
     let mut index = start;
     loop {
         let follows_value = index > start && ends_value(tokens.kinds[index - 1]);
@@ -38,9 +39,13 @@ fn statement_end(tokens: &Tokens, start: usize) -> usize {
         match tokens.kinds[index] {
             Token::End => return index,
             _ if tokens.starts_item(index) => return index,
+            Token::Semicolon if is_c_loop && !tokens.starts_line(index + 1) => {}
             Token::Semicolon if outside_blocks => return index + 1,
             Token::Var | Token::Return | Token::Name
-                if outside_blocks && follows_value && tokens.starts_line(index) =>
+                if outside_blocks
+                    && follows_value
+                    && tokens.starts_line(index)
+                    && !continues_branches(tokens, index) =>
             {
                 return index;
             }
@@ -50,12 +55,18 @@ fn statement_end(tokens: &Tokens, start: usize) -> usize {
             // As in `Pair p = 1, 2};`, which does not end the function.
             Token::CloseBrace if index > start && tokens.kinds[index + 1] == Token::Semicolon => {}
             Token::CloseBrace if outside_blocks => return index,
-            Token::CloseBrace if open_blocks == 1 => return index + 1,
+            Token::CloseBrace if open_blocks == 1 && !continues_branches(tokens, index + 1) => {
+                return index + 1;
+            }
             Token::CloseBrace => open_blocks -= 1,
             _ => {}
         }
         index += 1;
     }
+}
+
+fn continues_branches(tokens: &Tokens, index: usize) -> bool {
+    tokens.is_word(index, "else") || tokens.is_word(index, "elif")
 }
 
 fn opens_block(tokens: &Tokens, start: usize, brace: usize) -> bool {
@@ -65,6 +76,5 @@ fn opens_block(tokens: &Tokens, start: usize, brace: usize) -> bool {
 }
 
 fn ends_value(token: Token) -> bool {
-    use Token::{CloseBrace, CloseParen, Invalid, Name, Number, String, Tensor};
-    matches!(token, Name | Number | String | Tensor | CloseParen | CloseBrace | Invalid)
+    token.can_be_indexed() || matches!(token, Token::String | Token::CloseBrace | Token::Invalid)
 }

@@ -23,7 +23,7 @@ pub enum Phrase {
     Dimension,
 }
 
-/// Tokens in the low half, phrases in the high half.
+/// A bit for each token, and above those one for each phrase.
 #[derive(Clone, Copy, Default)]
 pub struct ExpectedSet(u64);
 
@@ -51,11 +51,22 @@ impl ExpectedSet {
         // After a value, the many tokens that could make it longer go by one name.
         let tokens: &[Token] = if self.has(Dot) {
             choices.push("an operator");
-            &[Comma, Semicolon, CloseParen, CloseBrace]
+            &[Comma, Semicolon, CloseParen, CloseBracket, OpenBrace, CloseBrace]
         } else {
             &[
-                Def, Struct, Name, Equals, Comma, Semicolon, OpenParen, CloseParen, OpenBrace,
-                CloseBrace, CloseAngle,
+                Def,
+                Struct,
+                Name,
+                Equals,
+                Comma,
+                Semicolon,
+                OpenParen,
+                CloseParen,
+                OpenBrace,
+                CloseBrace,
+                CloseAngle,
+                Colon,
+                CloseBracket,
             ]
         };
         choices.extend(tokens.iter().filter(|&&token| self.has(token)).map(|t| t.description()));
@@ -75,7 +86,7 @@ impl From<Token> for ExpectedSet {
 
 impl From<Phrase> for ExpectedSet {
     fn from(phrase: Phrase) -> Self {
-        ExpectedSet(1 << (32 + phrase as u32))
+        ExpectedSet(1 << (Token::End as u32 + 1 + phrase as u32))
     }
 }
 

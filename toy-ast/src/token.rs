@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use chumsky::span::SimpleSpan;
 use logos::Logos;
 use toy_source::Span;
 
@@ -38,6 +39,20 @@ pub enum Token {
     Slash,
     #[token("@")]
     At,
+    #[token("&")]
+    Ampersand,
+    #[token("|")]
+    Bar,
+    #[token("<=")]
+    LessEqual,
+    #[token(">=")]
+    GreaterEqual,
+    #[token("==")]
+    EqualEqual,
+    #[token("!=")]
+    NotEqual,
+    #[token(":")]
+    Colon,
     /// How other languages start a comment.
     #[regex("/[/*]")]
     ForeignComment,
@@ -65,7 +80,7 @@ pub enum Token {
     OpenBracket,
     #[token("]")]
     CloseBracket,
-    /// A whole literal, from `[` to `]`.
+    /// A whole literal of numbers, from `[` to `]`.
     Tensor,
     /// Text that the lexer has already complained of.
     Invalid,
@@ -91,12 +106,19 @@ impl Token {
             Token::Return => "`return`",
             Token::Name => "a name",
             Token::Number => "a number",
-            Token::String => "a path",
+            Token::String => "a text",
             Token::Plus => "`+`",
             Token::Minus => "`-`",
             Token::Star => "`*`",
             Token::Slash => "`/`",
             Token::At => "`@`",
+            Token::Ampersand => "`&`",
+            Token::Bar => "`|`",
+            Token::LessEqual => "`<=`",
+            Token::GreaterEqual => "`>=`",
+            Token::EqualEqual => "`==`",
+            Token::NotEqual => "`!=`",
+            Token::Colon => "`:`",
             Token::Dot => "`.`",
             Token::Equals => "`=`",
             Token::Comma => "`,`",
@@ -127,6 +149,12 @@ impl Token {
         matches!(self, Token::Def | Token::Struct | Token::Var | Token::Return)
     }
 
+    /// Whether a `[` after this token opens subscripts.
+    pub fn can_be_indexed(self) -> bool {
+        use Token::{CloseBracket, CloseParen, Name, Number, Tensor};
+        matches!(self, Name | Number | Tensor | CloseParen | CloseBracket)
+    }
+
     /// Whether this token starts an item, or ends the file.
     pub fn is_top_level(self) -> bool {
         matches!(self, Token::Def | Token::Struct | Token::End)
@@ -140,6 +168,14 @@ impl<'s> Tokens<'s> {
 
     pub fn span(&self, indices: Range<usize>) -> Span {
         self.spans[indices.start].to(self.spans[indices.end - 1])
+    }
+
+    pub fn span_of(&self, indices: SimpleSpan) -> Span {
+        self.span(indices.into_range())
+    }
+
+    pub fn is_word(&self, index: usize, word: &str) -> bool {
+        self.kinds.get(index) == Some(&Token::Name) && self.spelling(index) == word
     }
 
     pub fn name(&self, index: usize) -> Name<'s> {

@@ -11,7 +11,7 @@ mod shape_inference;
 
 pub use entry_point::CHECK_MAIN;
 pub use files::{Files, NarrowFloat, StoredTensor, Unloadable, files_of, provide_files};
-pub use interpreter::{Outcome, Tensor, interpret};
+pub use interpreter::{Host, InMemory, Tensor, interpret};
 pub use irgen::{IrgenOptions, generate};
 pub use parameters::{Argument, BindError, MAIN, bind_parameters};
 pub use shape_inference::{CHECK_SHAPES, INFER_SHAPES};

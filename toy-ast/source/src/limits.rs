@@ -28,6 +28,8 @@ pub const OPERATIONS: u64 = 3_000_000;
 /// The calls that inlining expands, and their arguments. They may leave no operation behind, but
 /// each takes time.
 pub const CALLS: u64 = 30_000_000;
+/// The tensors that loops and branches carry, each counted for every block that it passes through.
+pub const CARRIED_VALUES: usize = 3_000_000;
 pub const REPORTED_PROBLEMS: usize = 20;
 
 /// Says why no tensor can have this shape, if so.
@@ -55,4 +57,10 @@ pub fn rank_exceeded() -> String {
 pub fn nesting_exceeded(span: Span) -> Diagnostic {
     let message = format!("the nesting here is deeper than the limit of {NESTING} levels");
     Diagnostic::error(span, message).here("one level too many")
+}
+
+pub fn block_nesting_exceeded(span: Span) -> Diagnostic {
+    let message =
+        format!("loops and branches nest deeper than the limit of {BLOCK_NESTING} levels");
+    Diagnostic::error(span, message).note("each `else if` is a level, and so are those in callees")
 }

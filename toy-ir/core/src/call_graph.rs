@@ -66,13 +66,19 @@ impl CallGraph {
         for &function in &self.callees_first {
             let is_kept = is_kept(function);
             // Only what inlining can multiply counts towards the limit.
-            let one_op = Size { operations: ir.has(function, Traits::INLINABLE).into(), calls: 0 };
+            let is_multiplied = ir.has(function, Traits::INLINABLE);
             let mut size = Size::default();
-            for op in ir.walk(function).skip(1).filter(|&op| !ir.has(op, Traits::TERMINATOR)) {
-                let added = match self.callee(ir, op) {
+            for (op, depth) in nested_ops(ir, function) {
+                let mut added = match self.callee(ir, op) {
+                    _ if ir.has(op, Traits::TERMINATOR)
+                        || !is_multiplied && ir.def(op).inline_with_cast.is_none() =>
+                    {
+                        continue;
+                    }
                     Some(callee) => sizes[&callee].plus(Size::of_call(ir, op, callee)),
-                    None => one_op,
+                    None => Size::of_op(ir, op),
                 };
+                added.depth += depth;
                 size = size.plus(added);
                 if is_kept {
                     total = total.plus(added);
@@ -89,9 +95,18 @@ impl CallGraph {
 struct Size {
     operations: u64,
     calls: u64,
+    /// Of regions inside one another.
+    depth: usize,
 }
 
 impl Size {
+    /// An op with a long list of values takes the memory of several.
+    fn of_op(ir: &Ir, op: Op) -> Size {
+        const VALUES_PER_OP: usize = 8;
+        let operations = 1 + (ir.operands(op).len() + ir.results(op).len()) / VALUES_PER_OP;
+        Size { operations: operations as u64, calls: 0, depth: ir.regions(op).len().min(1) }
+    }
+
     /// What a call costs besides its callee's body: casts, and time for itself and each argument.
     fn of_call(ir: &Ir, call: Op, callee: Op) -> Size {
         let ty = ir.type_property(callee, function::TYPE.name);
@@ -101,15 +116,33 @@ impl Size {
         let passed = ir.operand_types(call).zip(inputs.iter().copied());
         let casts =
             passed.chain(returned.zip(ir.result_types(call))).filter(|(from, to)| from != to);
-        Size { operations: casts.count() as u64, calls: 1 + ir.operands(call).len() as u64 }
+        Size {
+            operations: casts.count() as u64,
+            calls: 1 + ir.operands(call).len() as u64,
+            depth: 0,
+        }
     }
 
     fn plus(self, other: Size) -> Size {
         Size {
             operations: self.operations.saturating_add(other.operations),
             calls: self.calls.saturating_add(other.calls),
+            depth: self.depth.max(other.depth),
         }
     }
+}
+
+/// The ops inside `root` in the order of the text, each with the number of ops between the two.
+fn nested_ops(ir: &Ir, root: Op) -> impl Iterator<Item = (Op, usize)> {
+    let mut around = vec![root];
+    ir.walk(root).skip(1).map(move |op| {
+        while around.len() > 1 && around.last().copied() != ir.parent_op(op) {
+            around.pop();
+        }
+        let depth = around.len() - 1;
+        around.extend((!ir.regions(op).is_empty()).then_some(op));
+        (op, depth)
+    })
 }
 
 fn nearest_symbol_table(ir: &Ir, op: Op) -> Option<Op> {
@@ -119,6 +152,9 @@ fn nearest_symbol_table(ir: &Ir, op: Op) -> Option<Op> {
 
 /// `op` has just brought the program to `total`, by adding `added`.
 fn check_limits(ir: &Ir, op: Op, total: Size, added: Size) -> Verdict {
+    if added.depth > limits::BLOCK_NESTING {
+        return Err(limits::block_nesting_exceeded(ir.span(op)));
+    }
     check_limit(ir, op, "operations", limits::OPERATIONS, total.operations, added.operations)?;
     check_limit(ir, op, "calls and arguments", limits::CALLS, total.calls, added.calls)
 }

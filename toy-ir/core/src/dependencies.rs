@@ -67,7 +67,8 @@ impl Dependencies {
 impl Cycle {
     /// The error for functions that call each other.
     pub fn as_recursion<'a>(&self, name: impl Fn(usize) -> &'a str) -> Diagnostic {
-        self.error("calls", name).help("Toy has no conditionals, so a recursion could never end")
+        self.error("calls", name)
+            .help("every call is inlined, so there can be no recursion; write a loop")
     }
 
     /// "`a` `verb` itself through `b`", with the steps labelled.

@@ -74,6 +74,17 @@ impl OpView for Random {
     }
 }
 
+/// The elements that `def` gives for an operand of this shape, if the shape is all that it reads.
+pub fn measure(def: &OpDef, shape: &[u64]) -> Option<Vec<f64>> {
+    let extents = shape.iter().map(|&extent| extent as f64);
+    match def {
+        _ if *def == SHAPE => Some(extents.collect()),
+        _ if *def == SIZE => Some(vec![extents.product()]),
+        _ if *def == LENGTH => Some(extents.take(1).collect()),
+        _ => None,
+    }
+}
+
 /// The start and the length of a range.
 fn bounds(operands: &Operands) -> Result<(i64, i64), Mismatch> {
     let bound = |position| {

@@ -88,6 +88,19 @@ impl Indexing {
         self.part_around(self.gathered(ir))
     }
 
+    /// How many dimensions the part has, given the shapes of the source and the subscripts.
+    pub(crate) fn part_rank(ir: &Ir, op: Op, shapes: &[&[u64]]) -> usize {
+        let (mut position, mut slices, mut gathered) = (1, shapes[0].len(), 0);
+        for form in Form::all_of(ir, op) {
+            if form.is_empty() {
+                slices -= 1;
+                gathered = gathered.max(shapes[position].len());
+            }
+            position += form.operand_count();
+        }
+        slices + gathered
+    }
+
     pub(crate) fn resolve(ir: &Ir, op: Op, operands: &Operands) -> Result<Indexing, Mismatch> {
         let shape = operands[0];
         let forms = Form::all_of(ir, op);

@@ -29,7 +29,7 @@ pub use self::control::{CONDITION, FOR, For, IF, If, WHILE, While, YIELD};
 pub use self::elementwise::*;
 pub use self::forms::spelling;
 pub use self::functions::{FUNC, GENERIC_CALL, RETURN};
-pub use self::generators::{LENGTH, RANDOM, RANGE, Random, Range, SHAPE, SIZE, ZEROS};
+pub use self::generators::{LENGTH, RANDOM, RANGE, Random, Range, SHAPE, SIZE, ZEROS, measure};
 pub use self::indexing::{INDEX, Indexing, Subscript, UPDATE};
 pub use self::input_output::{
     Item, LOAD, NAME, PARAMETER, PATH, PRINT, PRINT_LINE, PrintLine, SAVE, STORED, accesses_file,
@@ -39,7 +39,7 @@ pub use self::joins::{CONCAT, Concat, STACK};
 pub use self::reductions::{ARGMAX, ARGMIN, MATMUL, MAX, MIN, Reduction, SUM};
 pub use self::structs::{STRUCT, STRUCT_ACCESS, STRUCT_CONSTANT, StructAccess};
 pub use self::tensors::{CAST, RESHAPE, TRANSPOSE, Transpose, VARIABLE};
-pub use self::types::{field_types, is_tensor, struct_type};
+pub use self::types::{field_type, field_types, is_tensor, struct_type};
 
 pub static DIALECT: Dialect = Dialect {
     ops: concat_slices!([&OpDef]:

@@ -11,7 +11,7 @@ use ir_core::{
 use toy_source::wording::counted;
 
 use super::constant::{Constant, verify_limits};
-use super::types::{STRUCT_TYPE, TENSOR_OR_STRUCT, are_compatible, field_types};
+use super::types::{STRUCT_TYPE, TENSOR_OR_STRUCT, are_compatible, field_type, field_types};
 
 pub static STRUCT: OpDef = OpDef {
     summary: "a struct of computed values",
@@ -71,6 +71,14 @@ pub struct StructAccess {
 #[derive(Clone, Copy)]
 struct StructConstant {
     value: Attribute,
+}
+
+impl StructAccess {
+    pub fn op(self, ir: &mut Ir) -> NewOp {
+        let index = ir.integer_attribute(self.index as i64, Type::I64);
+        let field = field_type(ir, ir.type_of(self.input), self.index);
+        NewOp::new(&STRUCT_ACCESS).operands([self.input]).results(field).property("index", index)
+    }
 }
 
 impl OpView for StructAccess {

@@ -39,6 +39,10 @@ pub fn field_types(ir: &Ir, ty: Type) -> Option<impl ExactSizeIterator<Item = Ty
     Some(fields.map(|field| field.as_type().expect("a struct's parameters are types")))
 }
 
+pub fn field_type(ir: &Ir, ty: Type, index: usize) -> Option<Type> {
+    ir.type_parameters(ty, &STRUCT_TYPE)?.get(index)?.as_type()
+}
+
 // ANCHOR: parse
 fn parse_struct_type(parser: &mut Parser) -> Parsed<Vec<Parameter>> {
     parser.expect("<")?;

@@ -1,15 +1,19 @@
 //! Calls to the built-in functions. Each is the op of the same name.
 
+use std::ops::RangeInclusive;
+
 use ir_core::{Attribute, NewOp, OpDef, Type};
 use toy_ast::ast::{Expr, ExprKind, Name};
 use toy_source::{Diagnostic, Span};
 
+use super::body::Body;
 use super::call::{Called, wrong_count};
-use super::statement::Body;
-use crate::dialect::{self, BUILTINS, PATH};
+use crate::dialect::{
+    self, BUILTINS, CONCAT, Item, LOAD, NAME, PATH, PRINT, PrintLine, RESHAPE, SAVE,
+};
 
 impl Body<'_, '_> {
-    /// The arguments are the op's operands, and then its property if it has one.
+    /// The arguments are the op's operands, and then any that become properties.
     pub fn call_builtin(
         &mut self,
         def: &'static OpDef,
@@ -17,24 +21,32 @@ impl Body<'_, '_> {
         arguments: &[Expr],
         span: Span,
     ) -> Option<Called> {
-        let least = def.operands.len() + usize::from(def.property(PATH.name).is_some());
-        let most = def.operands.len() + def.properties.len().min(1);
-        let least = least.min(most);
-        if !(least..=most).contains(&arguments.len()) {
-            return self.report(wrong_count(callee, least..=most, arguments.len(), span));
+        if *def == PRINT && arguments.iter().any(|each| matches!(each.kind, ExprKind::String(_))) {
+            return self.print_line(arguments, span);
         }
-        let (tensors, literal) = arguments.split_at(def.operands.len());
-        let purpose = format!("`{}`", callee.text);
-        let operands: Vec<_> = tensors.iter().map(|each| self.tensor(each, &purpose)).collect();
+        if !argument_count(def).contains(&arguments.len()) {
+            return self.report(wrong_count(callee, argument_count(def), arguments.len(), span));
+        }
+        let literal_axis = match arguments {
+            [_, Expr { kind: ExprKind::Number(axis), .. }] if def.property("axis").is_some() => {
+                (axis.fract() == 0.0).then_some(*axis as i64)
+            }
+            _ => None,
+        };
+        let has_properties = literal_axis.is_some() || def.property(PATH.name).is_some();
+        let (tensors, literals) =
+            arguments.split_at(if has_properties { def.operands.len() } else { arguments.len() });
+        let operands = self.tensors(tensors, &format!("`{}`", callee.text));
+
         let mut op = NewOp::new(def);
-        if let ([argument], [property, ..]) = (literal, def.properties) {
-            let value = match property.name == PATH.name {
-                true => self.path(argument),
-                false => self.axis(def, argument),
-            };
-            op = op.property(property.name, value?);
+        if let Some(axis) = literal_axis {
+            op = op.property("axis", self.builder.integer_attribute(axis, Type::I64));
+        } else {
+            for (property, literal) in [PATH.name, NAME.name].into_iter().zip(literals) {
+                op = op.property(property, self.text(property, literal)?);
+            }
         }
-        let op = op.operands(operands.into_iter().collect::<Option<Vec<_>>>()?);
+        let op = op.operands(operands?);
         if def.results.is_empty() {
             self.at(span).insert(op);
             return Some(Called::Nothing);
@@ -42,28 +54,47 @@ impl Body<'_, '_> {
         Some(Called::Value(self.emit(span, op.result(Type::UNRANKED_TENSOR))))
     }
 
-    fn path(&mut self, argument: &Expr) -> Option<Attribute> {
-        let ExprKind::String(path) = argument.kind else {
-            let error = Diagnostic::error(argument.span, "expected a path in double quotes");
-            return self.report(error.help("write `load(\"a.npy\")` or `save(a, \"a.npy\")`"));
+    fn print_line(&mut self, arguments: &[Expr], span: Span) -> Option<Called> {
+        let item = |argument: &Expr| match argument.kind {
+            ExprKind::String(text) => {
+                if text.contains("\\n") || text.contains("\\t") {
+                    let message = "a text has no escapes, so this `\\` is printed as it is";
+                    let warning = Diagnostic::warning(argument.span, message);
+                    self.problems.push(warning.help("each `print` with a text ends its line"));
+                }
+                Some(Item::Text(text.to_owned()))
+            }
+            _ => self.tensor(argument, "`print`").map(Item::Value),
         };
-        Some(self.builder.string_attribute(path))
+        let items: Vec<_> = arguments.iter().map(item).collect();
+        let op =
+            PrintLine { items: items.into_iter().collect::<Option<_>>()? }.op(&mut self.builder);
+        self.at(span).insert(op);
+        Some(Called::Nothing)
     }
 
-    fn axis(&mut self, def: &OpDef, argument: &Expr) -> Option<Attribute> {
+    /// A path or a name, as `what` says.
+    fn text(&mut self, what: &str, argument: &Expr) -> Option<Attribute> {
+        let error = |message| Diagnostic::error(argument.span, message);
         match argument.kind {
-            ExprKind::Number(axis) if axis.fract() == 0.0 => {
-                Some(self.builder.integer_attribute(axis as i64, Type::I64))
-            }
+            ExprKind::String("") => self.report(error(format!("this {what} is empty"))),
+            ExprKind::String(text) => Some(self.builder.string_attribute(text)),
             _ => {
-                let message = "an axis must be a whole number, written as a literal";
-                let help = "to compare two tensors element by element, use `maximum(a, b)`";
-                let means_maximum =
-                    *def == dialect::MAX && !matches!(argument.kind, ExprKind::Number(_));
-                let error = Diagnostic::error(argument.span, message);
-                self.report(error.maybe_help(means_maximum.then_some(help)))
+                self.report(error(format!("expected a {what} in double quotes")).help(
+                    "write `load(\"a.npy\")`, `load(\"a.npz\", \"x\")` or `save(a, \"a.npy\")`",
+                ))
             }
         }
+    }
+}
+
+fn argument_count(def: &OpDef) -> RangeInclusive<usize> {
+    let operands = def.operands.len();
+    match def {
+        _ if *def == LOAD => 1..=2,
+        _ if *def == SAVE || *def == RESHAPE => 2..=2,
+        _ if *def == CONCAT => 2..=usize::MAX,
+        _ => operands..=operands + usize::from(def.more_operands.is_some()),
     }
 }
 
@@ -72,5 +103,5 @@ pub fn builtin_names<'a>() -> impl Iterator<Item = &'a str> {
 }
 
 pub fn builtin_named(name: &str) -> Option<&'static OpDef> {
-    BUILTINS.iter().copied().find(|&def| dialect::spelling(def) == name)
+    BUILTINS.iter().copied().find(|def| def.name.strip_prefix("toy.") == Some(name))
 }

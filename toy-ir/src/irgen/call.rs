@@ -7,10 +7,12 @@ use toy_ast::ast::{Expr, ExprKind, Name};
 use toy_source::wording::{counted, did_you_mean};
 use toy_source::{Diagnostic, Span};
 
+use super::body::Body;
 use super::builtin::{builtin_named, builtin_names};
-use super::statement::{Body, Typed};
+use super::globals::{Function, RESERVED};
+use super::hints;
+use super::kind::{Returns, Typed};
 use super::structs::PARAMETER_HELP;
-use super::{Function, RESERVED, Returns};
 use crate::dialect::GENERIC_CALL;
 
 pub enum Called {
@@ -39,12 +41,18 @@ impl<'a, 'g> Body<'a, 'g> {
     }
 
     pub fn call(&mut self, callee: Name, arguments: &[Expr], span: Span) -> Option<Called> {
-        let may_be_hidden = self.function(callee).is_some()
-            || self.globals.excused.contains(callee.text) && !RESERVED.contains(&callee.text);
         match builtin_named(callee.text) {
-            Some(def) if !may_be_hidden => self.call_builtin(def, callee, arguments, span),
+            Some(def) if !self.may_be_hidden(callee) => {
+                self.call_builtin(def, callee, arguments, span)
+            }
             _ => self.call_function(callee, arguments, span),
         }
+    }
+
+    /// Whether the program has a function of this name, or may have meant to.
+    pub fn may_be_hidden(&self, builtin: Name) -> bool {
+        self.function(builtin).is_some()
+            || self.globals.excused.contains(builtin.text) && !RESERVED.contains(&builtin.text)
     }
 
     fn call_function(&mut self, callee: Name, arguments: &[Expr], span: Span) -> Option<Called> {
@@ -60,6 +68,7 @@ impl<'a, 'g> Body<'a, 'g> {
             Some(function) => {
                 let wanted = function.parameters.len();
                 let error = wrong_count(callee, wanted..=wanted, arguments.len(), span);
+                let error = Diagnostic { help: None, ..error };
                 return self.report(error.label(function.syntax.name.span, "defined here"));
             }
             None if self.problems.is_full() || self.globals.excused.contains(callee.text) => {
@@ -102,7 +111,9 @@ impl<'a, 'g> Body<'a, 'g> {
         let names = self.globals.function_names.keys().copied().chain(builtin_names());
         Diagnostic::error(span, format!("there is no function named `{text}`"))
             .maybe_help(
-                self.is_variable(text).then(|| format!("`{text}` is a variable, not a function")),
+                self.variables
+                    .contains(text)
+                    .then(|| format!("`{text}` is a variable, not a function")),
             )
             .maybe_help(
                 self.globals
@@ -110,6 +121,7 @@ impl<'a, 'g> Body<'a, 'g> {
                     .contains(text)
                     .then(|| format!("a struct is made with braces: `{text} a = {{1, 2}};`")),
             )
+            .maybe_help(hints::for_function(text))
             .maybe_help(did_you_mean(text, names))
             .help(format!(
                 "the built-in functions are `{}`",
@@ -129,8 +141,16 @@ pub fn wrong_count(
     span: Span,
 ) -> Diagnostic {
     let wanted = match wanted.into_inner() {
-        (least, most) if least == most => counted(most, "argument"),
-        (least, most) => format!("{least} or {most} arguments"),
+        (min, max) if min == max => counted(max, "argument"),
+        (min, usize::MAX) => format!("at least {min} arguments"),
+        (min, max) => format!("{min} or {max} arguments"),
     };
-    Diagnostic::error(span, format!("`{}` takes {wanted}, but is given {given}", callee.text))
+    let help = match callee.text {
+        "print" => Some("with a text among them it takes any number: `print(\"a\", a, b)`"),
+        "zeros" | "reshape" | "random" => Some("a shape is one argument, such as `[2, 3]`"),
+        "range" => Some("there is no step; scale the result, as in `range(n) * 2`"),
+        _ => None,
+    };
+    let message = format!("`{}` takes {wanted}, but is given {given}", callee.text);
+    Diagnostic::error(span, message).maybe_help(help)
 }

@@ -4,21 +4,32 @@
 //! Throughout, `None` stands for something whose fault has been reported. Whatever depends on it
 //! is skipped in silence, so that one mistake gives one message.
 
+mod access;
+mod assigned;
+mod body;
 mod builtin;
 mod call;
+mod carried;
+mod control;
 mod expression;
+mod globals;
+mod held;
+mod hints;
+mod kind;
+mod names;
 mod statement;
 mod structs;
+mod variables;
 
 use ir_core::builtin::Module;
 use ir_core::function::insert_function;
-use ir_core::{Builder, Dependencies, Ir, Op, Place, Type};
-use rustc_hash::{FxHashMap, FxHashSet};
-use toy_ast::ast::{self, Declared, Name};
-use toy_source::{Diagnostic, Problems};
+use ir_core::{Builder, Ir, Op, Place, Type};
+use toy_ast::ast;
+use toy_source::Problems;
 
-use self::statement::Body;
-use self::structs::Structs;
+use self::body::Body;
+use self::globals::{Function, Globals};
+use self::kind::{Kind, Returns};
 use crate::dialect::FUNC;
 use crate::parameters::name_parameters;
 
@@ -48,87 +59,6 @@ pub fn generate(program: &ast::Module, options: IrgenOptions, problems: &mut Pro
     }
     ops.into_iter().flatten().for_each(|op| ir.move_op(op, Place::End(top)));
     module
-}
-
-/// The names that items which did not parse may have defined.
-type Excused<'a> = FxHashSet<&'a str>;
-
-/// What is defined at the top level.
-struct Globals<'a> {
-    structs: Structs<'a>,
-    functions: Vec<Function<'a>>,
-    function_names: FxHashMap<&'a str, usize>,
-    excused: &'a Excused<'a>,
-}
-
-struct Function<'a> {
-    syntax: &'a ast::Function<'a>,
-    parameters: Vec<Option<Kind>>,
-    /// `None` too until the body has been generated.
-    returns: Option<Returns>,
-}
-
-#[derive(Clone, Copy)]
-enum Returns {
-    Nothing,
-    Value(Kind),
-}
-
-/// A type, and for a struct the definition that names its fields. A bare literal has none.
-#[derive(Clone, Copy)]
-struct Kind {
-    ty: Type,
-    definition: Option<usize>,
-}
-
-const RESERVED: [&str; 2] = ["print", "transpose"];
-
-impl Kind {
-    const TENSOR: Kind = Kind { ty: Type::UNRANKED_TENSOR, definition: None };
-}
-
-impl<'a> Globals<'a> {
-    fn declare(
-        ir: &mut Ir,
-        program: &'a ast::Module<'a>,
-        excused: &'a Excused<'a>,
-        problems: &mut Problems,
-    ) -> Self {
-        let structs = Structs::declare(ir, program, excused, problems);
-        let mut functions = Vec::new();
-        for syntax in program.functions() {
-            let kind = |parameter: &ast::Binding| match parameter.declared {
-                Declared::Struct(name) => structs.kind(name, problems),
-                _ => Some(Kind::TENSOR),
-            };
-            let parameters = syntax.parameters.iter().map(kind).collect();
-            functions.push(Function { syntax, parameters, returns: None });
-        }
-        let names = || program.functions().map(|function| function.name);
-        for name in names().filter(|name| RESERVED.contains(&name.text)) {
-            let message = format!("`{}` is built in, and cannot be redefined", name.text);
-            problems.push(Diagnostic::error(name.span, message).help("choose another name"));
-        }
-        let mut function_names = index_names("function", names(), problems);
-        function_names.retain(|name, _| !RESERVED.contains(name));
-        Globals { structs, functions, function_names, excused }
-    }
-
-    /// Reports recursion.
-    fn callees_first(&self, problems: &mut Problems) -> Vec<usize> {
-        let mut calls = Dependencies::among(self.functions.len());
-        for (caller, function) in self.functions.iter().enumerate() {
-            for name in function.syntax.callees() {
-                if let Some(&callee) = self.function_names.get(name.text) {
-                    calls.add(caller, callee, name.span);
-                }
-            }
-        }
-        let (order, cycles) = calls.order();
-        let name = |index: usize| self.functions[index].syntax.name.text;
-        problems.extend(cycles.iter().map(|cycle| cycle.as_recursion(name)));
-        order
-    }
 }
 
 fn function(
@@ -161,21 +91,4 @@ fn function(
         name_parameters(ir, op, syntax.parameters.iter().map(|parameter| parameter.name.text));
     }
     (op, returns)
-}
-
-/// The position at which each name first comes. Reports those that come again.
-fn index_names<'a>(
-    kind: &str,
-    names: impl Iterator<Item = Name<'a>>,
-    problems: &mut Problems,
-) -> FxHashMap<&'a str, usize> {
-    let names: Vec<Name> = names.collect();
-    let mut positions = FxHashMap::default();
-    for (position, name) in names.iter().enumerate() {
-        let first = *positions.entry(name.text).or_insert(position);
-        if first != position {
-            problems.push(Diagnostic::redefinition(kind, name.text, name.span, names[first].span));
-        }
-    }
-    positions
 }

@@ -1,50 +1,18 @@
 //! The statements of a function, and the variables that they define.
 
-use ir_core::{Block, Builder, NewOp, Place, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
-use toy_ast::ast::{self, Binding, Declared, Expr, ExprKind, Name, Statement};
+use ir_core::{Block, NewOp, Place};
+use toy_ast::ast::{Binding, Declared, Expr, ExprKind, Name, Statement};
 use toy_source::wording::did_you_mean;
-use toy_source::{Diagnostic, Problems, Span};
+use toy_source::{Diagnostic, Span};
 
+use super::body::Body;
 use super::builtin::builtin_named;
-use super::{Globals, Kind, Returns};
+use super::held::Held;
+use super::hints;
+use super::kind::{Kind, Returns, Typed};
 use crate::dialect::{RESHAPE, RETURN};
 
-/// Generates one function's body.
-pub struct Body<'a, 'g> {
-    pub builder: Builder<'g>,
-    pub globals: &'g Globals<'a>,
-    pub problems: &'g mut Problems,
-    /// The tensors that have been reported for being used as structs.
-    pub taken_for_structs: FxHashSet<Value>,
-    syntax: &'a ast::Function<'a>,
-    variables: FxHashMap<&'a str, Variable>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Typed {
-    pub value: Value,
-    pub kind: Kind,
-}
-
-struct Variable {
-    value: Option<Typed>,
-    /// `None` for a name that is only excused.
-    definition: Option<Span>,
-}
-
-impl<'a, 'g> Body<'a, 'g> {
-    pub fn new(
-        builder: Builder<'g>,
-        globals: &'g Globals<'a>,
-        syntax: &'a ast::Function<'a>,
-        problems: &'g mut Problems,
-    ) -> Self {
-        let taken_for_structs = FxHashSet::default();
-        let variables = FxHashMap::default();
-        Body { builder, globals, problems, taken_for_structs, syntax, variables }
-    }
-
+impl<'a> Body<'a, '_> {
     pub fn generate(mut self, block: Block, parameters: &[Option<Kind>]) -> Option<Returns> {
         let function_location = self.builder.location;
         let values = self.builder.arguments(block).zip(parameters);
@@ -52,12 +20,12 @@ impl<'a, 'g> Body<'a, 'g> {
             self.define("parameter", parameter.name, kind.map(|kind| Typed { value, kind }));
             // It may be the `a` of `def f(a b)`.
             if let (Declared::Struct(name), None) = (&parameter.declared, kind) {
-                self.excuse(name.text);
+                self.variables.excuse(name.text);
             }
         }
 
         let mut returns = Some(Returns::Nothing);
-        let mut statements = self.syntax.body.iter();
+        let mut statements = self.syntax.body.statements.iter();
         for statement in &mut statements {
             let outcome = self.statement(statement);
             match statement {
@@ -75,35 +43,21 @@ impl<'a, 'g> Body<'a, 'g> {
         returns
     }
 
-    pub fn variable(&mut self, name: Name) -> Option<Typed> {
-        match self.variables.get(name.text) {
-            Some(variable) => variable.value,
-            None if self.problems.is_full() => None,
-            None => self.report(self.unknown_variable(name)),
-        }
-    }
-
-    pub fn is_variable(&self, name: &str) -> bool {
-        self.variables.contains_key(name)
-    }
-
-    pub fn report<T>(&mut self, error: Diagnostic) -> Option<T> {
-        self.problems.push(error);
-        None
-    }
-
-    /// The builder, set to give ops the location `span`.
-    pub fn at(&mut self, span: Span) -> &mut Builder<'g> {
-        self.builder.location = self.builder.location_at(span);
-        &mut self.builder
-    }
-
     /// Gives what a `return` returns.
-    fn statement(&mut self, statement: &'a Statement<'a>) -> Option<Returns> {
+    pub fn statement(&mut self, statement: &'a Statement<'a>) -> Option<Returns> {
         match statement {
             Statement::Variable(binding, value) => {
                 let value = self.initializer(binding, value);
                 self.define("variable", binding.name, value);
+            }
+            Statement::Assignment(assignment) => _ = self.assign(assignment),
+            Statement::For(_) | Statement::While(_) | Statement::If(_) => {
+                _ = self.control(statement)
+            }
+            Statement::Return { keyword, .. } if self.depth > 0 => {
+                let error = Diagnostic::error(*keyword, "`return` cannot stand inside a block");
+                let help = "assign the result to a variable here, and return that at the end";
+                self.problems.push(error.help(help));
             }
             Statement::Return { keyword, value } => {
                 let returned = match value {
@@ -118,7 +72,9 @@ impl<'a, 'g> Body<'a, 'g> {
                 self.call(*callee, arguments, *span);
             }
             Statement::Expr(value) => _ = self.expression(value),
-            Statement::Broken(names) => names.iter().for_each(|name| self.excuse(name.text)),
+            Statement::Broken(names) => {
+                names.iter().for_each(|name| self.variables.excuse(name.text))
+            }
         }
         None
     }
@@ -160,24 +116,20 @@ impl<'a, 'g> Body<'a, 'g> {
         }
     }
 
-    fn define(&mut self, what: &str, name: Name<'a>, value: Option<Typed>) {
-        let new = Variable { value, definition: Some(name.span) };
-        let old = self.variables.insert(name.text, new);
-        if let Some(first) = old.and_then(|variable| variable.definition) {
-            let error = Diagnostic::redefinition(what, name.text, name.span, first);
-            self.problems.push(error.help("a name keeps its value; give this one another name"));
-            // Which of the two a later use means is anyone's guess.
-            self.variables.insert(name.text, Variable { value: None, definition: Some(first) });
+    pub fn define(&mut self, what: &str, name: Name<'a>, value: Option<Typed>) {
+        let contents =
+            value.map(|Typed { value, kind }| (kind, Held::new(&self.builder, value, None)));
+        self.problems.extend(self.variables.define(what, name, contents).err());
+    }
+
+    pub fn unknown_variable(&self, Name { text, span }: Name) -> Diagnostic {
+        if let Some(definition) = self.variables.ended(text) {
+            return Diagnostic::error(span, format!("`{text}` is used after its block has ended"))
+                .here("used here")
+                .label(definition, "it is local to the block of this")
+                .help("define it before the block, and assign to it inside");
         }
-    }
-
-    /// Lets `name` be used without a further error.
-    fn excuse(&mut self, name: &'a str) {
-        self.variables.entry(name).or_insert(Variable { value: None, definition: None });
-    }
-
-    fn unknown_variable(&self, Name { text, span }: Name) -> Diagnostic {
-        let later = self.syntax.body.iter().find_map(|statement| match statement {
+        let later = self.syntax.body.statements.iter().find_map(|statement| match statement {
             Statement::Variable(binding, _) if binding.name.text == text => Some(binding.name.span),
             _ => None,
         });
@@ -191,6 +143,8 @@ impl<'a, 'g> Body<'a, 'g> {
         let help = is_function.then(|| format!("`{text}` is a function; call it as `{text}(...)`"));
         Diagnostic::error(span, format!("there is no variable named `{text}`"))
             .maybe_help(help)
-            .maybe_help(did_you_mean(text, self.variables.keys().copied()))
+            .maybe_help(hints::for_variable(text))
+            .maybe_help(did_you_mean(text, self.variables.names()))
+            .help(format!("a variable is defined with `var {text} = ...;`"))
     }
 }

@@ -1,12 +1,15 @@
 //! Struct definitions. They may come in any order, but none may contain itself.
 
+use std::cell::RefCell;
+
 use ir_core::{Dependencies, Ir, Type};
 use rustc_hash::FxHashMap;
 use toy_ast::ast::{self, Declared, Name};
 use toy_source::wording::{counted, did_you_mean, grouped};
 use toy_source::{Diagnostic, Problems, Span, limits};
 
-use super::{Excused, Kind, index_names};
+use super::kind::Kind;
+use super::names::{Excused, index_names};
 use crate::dialect::{field_types, struct_type};
 
 pub const PARAMETER_HELP: &str = "a parameter is a tensor unless it has a type: `def f(Pair p)`";
@@ -15,6 +18,8 @@ pub struct Structs<'a> {
     definitions: Vec<Definition<'a>>,
     names: FxHashMap<&'a str, usize>,
     excused: &'a Excused<'a>,
+    /// Of the struct types that have been measured.
+    sizes: RefCell<FxHashMap<Type, Size>>,
 }
 
 struct Definition<'a> {
@@ -26,6 +31,10 @@ struct Definition<'a> {
 struct Layout {
     ty: Type,
     fields: Vec<Kind>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Size {
     depth: usize,
     tensors: usize,
 }
@@ -57,7 +66,7 @@ impl<'a> Structs<'a> {
         let help = "a struct holds its fields in full, so this one would never end";
         problems.extend(cycles.iter().map(|cycle| cycle.error("contains", name).help(help)));
 
-        let mut structs = Structs { definitions, names, excused };
+        let mut structs = Structs { definitions, names, excused, sizes: RefCell::default() };
         for index in order {
             structs.definitions[index].layout = structs.lay_out(ir, index, problems);
         }
@@ -82,17 +91,20 @@ impl<'a> Structs<'a> {
     }
 
     /// The index and kind of a field of the struct `definition`.
-    pub fn field(&self, definition: usize, name: Name) -> Result<(usize, Kind), Diagnostic> {
-        let Definition { syntax, field_names, layout } = &self.definitions[definition];
-        if let (Some(&index), Some(layout)) = (field_names.get(name.text), layout) {
-            return Ok((index, layout.fields[index]));
-        }
+    pub fn find_field(&self, definition: usize, name: &str) -> Option<(usize, Kind)> {
+        let Definition { field_names, layout, .. } = &self.definitions[definition];
+        let index = *field_names.get(name)?;
+        Some((index, layout.as_ref()?.fields[index]))
+    }
+
+    pub fn no_field(&self, definition: usize, name: Name) -> Diagnostic {
+        let syntax = self.definitions[definition].syntax;
         let fields = syntax.fields.iter().map(|field| field.name.text);
         let message = format!("the struct `{}` has no field `{}`", syntax.name.text, name.text);
-        Err(Diagnostic::error(name.span, message)
+        Diagnostic::error(name.span, message)
             .label(syntax.name.span, "defined here")
             .maybe_help(did_you_mean(name.text, fields.clone()))
-            .help(format!("its fields are `{}`", itertools::join(fields, "`, `"))))
+            .help(format!("its fields are `{}`", itertools::join(fields, "`, `")))
     }
 
     /// "a tensor", "a `Pair` struct" or "a struct".
@@ -112,7 +124,11 @@ impl<'a> Structs<'a> {
         }
         let (Some(index), Some(given)) = (wanted.definition, field_types(ir, found.ty)) else {
             let (wanted, found) = (self.describe(ir, wanted), self.describe(ir, found));
-            return Err(Diagnostic::error(span, format!("expected {wanted}, found {found}")));
+            let other = if wanted == found { " with other fields" } else { "" };
+            return Err(Diagnostic::error(
+                span,
+                format!("expected {wanted}, found {found}{other}"),
+            ));
         };
         let Definition { syntax, layout, .. } = &self.definitions[index];
         let name = syntax.name.text;
@@ -137,22 +153,39 @@ impl<'a> Structs<'a> {
         let fields: Vec<_> = syntax.fields.iter().map(|f| self.field_kind(f, problems)).collect();
         let fields: Vec<Kind> = fields.into_iter().collect::<Option<_>>()?;
 
-        let inner = |field: &Kind| self.definitions[field.definition?].layout.as_ref();
-        let depth =
-            1 + fields.iter().filter_map(inner).map(|layout| layout.depth).max().unwrap_or(0);
-        let tensors = fields.iter().map(|field| inner(field).map_or(1, |l| l.tensors)).sum();
-        if depth > limits::STRUCT_NESTING {
-            problems.push(nesting_exceeded(syntax.name.span));
+        let ty = struct_type(ir, fields.iter().map(|field| field.ty));
+        let Name { text, span } = syntax.name;
+        let checked = self.check_size(ir, ty, &format!("`{text}`"), span);
+        checked.map(|()| Layout { ty, fields }).map_err(|error| problems.push(error)).ok()
+    }
+
+    /// Holds the struct type `ty`, which messages call `what`, to the limits.
+    pub fn check_size(&self, ir: &Ir, ty: Type, what: &str, span: Span) -> Result<(), Diagnostic> {
+        let Size { depth, tensors } = self.size(ir, ty);
+        let message = if depth > limits::STRUCT_NESTING {
+            let limit = limits::STRUCT_NESTING;
+            format!("the nesting of structs is deeper than the limit of {limit} levels")
         } else if tensors > limits::STRUCT_TENSORS {
-            let name = syntax.name.text;
             let limit = grouped(limits::STRUCT_TENSORS as u64);
-            let message = format!("`{name}` holds more than the limit of {limit} tensors in all");
-            problems.push(Diagnostic::error(syntax.name.span, message));
+            format!("{what} holds more than the limit of {limit} tensors in all")
         } else {
-            let ty = struct_type(ir, fields.iter().map(|field| field.ty));
-            return Some(Layout { ty, fields, depth, tensors });
+            return Ok(());
+        };
+        Err(Diagnostic::error(span, message))
+    }
+
+    fn size(&self, ir: &Ir, ty: Type) -> Size {
+        let Some(fields) = field_types(ir, ty) else { return Size { depth: 0, tensors: 1 } };
+        if let Some(&size) = self.sizes.borrow().get(&ty) {
+            return size;
         }
-        None
+        let size =
+            fields.map(|field| self.size(ir, field)).fold(Size::default(), |size, field| Size {
+                depth: size.depth.max(field.depth + 1),
+                tensors: size.tensors.saturating_add(field.tensors),
+            });
+        self.sizes.borrow_mut().insert(ty, size);
+        size
     }
 
     fn field_kind(&self, field: &ast::Binding, problems: &mut Problems) -> Option<Kind> {
@@ -168,10 +201,4 @@ impl<'a> Structs<'a> {
             }
         }
     }
-}
-
-pub fn nesting_exceeded(span: Span) -> Diagnostic {
-    let limit = limits::STRUCT_NESTING;
-    let message = format!("the nesting of structs is deeper than the limit of {limit} levels");
-    Diagnostic::error(span, message)
 }

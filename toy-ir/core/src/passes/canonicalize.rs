@@ -126,11 +126,13 @@ fn apply_patterns(ir: &mut Ir, block: Block) {
 }
 // ANCHOR_END: sweep
 
-/// Moves the constants to the top of the block, one of each.
+/// Moves the constants to the top of the block, one of each, and out of its loops and branches.
 fn gather_constants(ir: &mut Ir, block: Block) {
     let mut gathered = FxHashMap::default();
     let mut place = Place::Start(block);
-    for op in ir.ops(block).filter(|&op| ir.has(op, Traits::CONSTANT)).collect::<Vec<_>>() {
+    let mut constants = Vec::new();
+    find_constants(ir, block, &mut constants);
+    for op in constants {
         let Some(computation) = Computation::of(ir, op) else { continue };
         let first = *gathered.entry(computation).or_insert(op);
         if first == op {
@@ -138,6 +140,16 @@ fn gather_constants(ir: &mut Ir, block: Block) {
             place = Place::After(op);
         } else {
             ir.merge_into(op, first);
+        }
+    }
+}
+
+fn find_constants(ir: &Ir, block: Block, constants: &mut Vec<Op>) {
+    for op in ir.ops(block) {
+        if ir.has(op, Traits::CONSTANT) {
+            constants.push(op);
+        } else if !ir.has(op, Traits::ISOLATED) && !ir.is(op, &UNREGISTERED) {
+            ir.nested_blocks(op).for_each(|inner| find_constants(ir, inner, constants));
         }
     }
 }

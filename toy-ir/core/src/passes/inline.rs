@@ -3,11 +3,13 @@
 //! It works top-down with its own stack, so each op of the result is made once, however deep the
 //! calls go.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashSet;
 use toy_source::Problems;
 
 use super::Pass;
-use crate::builtin::Module;
+use crate::builtin::{Module, UNREGISTERED};
 use crate::mentions::mentioned_symbols;
 use crate::{Builder, CallGraph, Ir, Location, LocationData, NewOp, Op, Traits, Value, ValueMap};
 
@@ -25,7 +27,8 @@ fn run(module: &mut Module) -> Result<(), Problems> {
     };
     graph.check_size_keeping(ir, |function| is_kept(ir, &needed, function))?;
 
-    let mut inliner = Inliner { graph: &graph, values: ValueMap::default() };
+    let mut inliner =
+        Inliner { graph: &graph, values: ValueMap::default(), pending: VecDeque::new() };
     // Callers come first, so a function is copied before it is changed or erased.
     for &function in graph.callees_first().iter().rev() {
         if !is_kept(ir, &needed, function) {
@@ -33,9 +36,10 @@ fn run(module: &mut Module) -> Result<(), Problems> {
             continue;
         }
         if ir.has(function, Traits::INLINABLE) {
-            let calls = ir.body_ops(function).filter(|&op| graph.callee(ir, op).is_some());
-            for call in calls.collect::<Vec<_>>() {
-                inliner.expand(ir, call);
+            let calls = expandable_ops(ir, function).into_iter();
+            inliner.pending.extend(calls.filter_map(|op| Some((op, graph.callee(ir, op)?))));
+            while let Some((call, callee)) = inliner.pending.pop_front() {
+                inliner.expand(ir, call, callee);
             }
         }
         // A call inside an op that we know nothing of has to stay.
@@ -45,10 +49,26 @@ fn run(module: &mut Module) -> Result<(), Problems> {
     Ok(())
 }
 
+/// The ops inside `root`, but not those inside an op that we know nothing of.
+fn expandable_ops(ir: &Ir, root: Op) -> Vec<Op> {
+    let inside = |op| ir.nested_blocks(op).flat_map(|block| ir.ops(block));
+    let mut ops: Vec<Op> = inside(root).collect();
+    let mut next = 0;
+    while let Some(&op) = ops.get(next) {
+        if !ir.is(op, &UNREGISTERED) && !ir.has(op, Traits::ISOLATED) {
+            ops.extend(inside(op));
+        }
+        next += 1;
+    }
+    ops
+}
+
 struct Inliner<'a> {
     graph: &'a CallGraph,
     /// Without recursion no function is on the stack twice, so all frames can share one map.
     values: ValueMap,
+    /// The calls that are still to be expanded where they stand, each with its callee.
+    pending: VecDeque<(Op, Op)>,
 }
 
 /// A call that is being expanded.
@@ -60,10 +80,10 @@ struct Frame {
 }
 
 impl Inliner<'_> {
-    fn expand(&mut self, ir: &mut Ir, root: Op) {
+    fn expand(&mut self, ir: &mut Ir, root: Op, callee: Op) {
         let arguments: Vec<Value> = ir.operands(root).collect();
         let mut builder = Builder::before(ir, root);
-        let mut stack = vec![self.enter(&mut builder, root, &arguments)];
+        let mut stack = vec![self.enter(&mut builder, root, callee, &arguments)];
         while let Some(frame) = stack.last_mut() {
             let op = frame.next.expect("a verified function ends in a terminator");
             frame.next = builder.next_op(op);
@@ -75,11 +95,15 @@ impl Inliner<'_> {
             }
             let site = LocationData::CallSite { callee: builder.location(op), caller: frame.site };
             builder.location = builder.new_location(site);
-            if self.graph.callee(&builder, op).is_some() {
+            if let Some(callee) = self.graph.callee(&builder, op) {
                 let arguments: Vec<_> = builder.operands(op).map(|a| self.values.get(a)).collect();
-                stack.push(self.enter(&mut builder, op, &arguments));
+                stack.push(self.enter(&mut builder, op, callee, &arguments));
             } else {
-                builder.ir.copy_op(op, builder.place, builder.location, &mut self.values);
+                let copy =
+                    builder.ir.copy_op(op, builder.place, builder.location, &mut self.values);
+                if !builder.regions(op).is_empty() && !builder.is(op, &UNREGISTERED) {
+                    self.finish_regions(builder.ir, op, copy, frame.site);
+                }
             }
         }
         for result in ir.results(root) {
@@ -88,9 +112,17 @@ impl Inliner<'_> {
         ir.erase(root);
     }
 
-    fn enter(&mut self, builder: &mut Builder, call: Op, arguments: &[Value]) -> Frame {
-        let body = self.graph.callee(builder, call).and_then(|callee| builder.body(callee));
-        let body = body.expect("a verified call has a callee with a body");
+    /// Gives the ops inside `copy` their call site, and queues the calls among them.
+    fn finish_regions(&mut self, ir: &mut Ir, original: Op, copy: Op, caller: Location) {
+        for (old, new) in expandable_ops(ir, original).into_iter().zip(expandable_ops(ir, copy)) {
+            let site = ir.new_location(LocationData::CallSite { callee: ir.location(old), caller });
+            ir.set_location(new, site);
+            self.pending.extend(self.graph.callee(ir, old).map(|callee| (new, callee)));
+        }
+    }
+
+    fn enter(&mut self, builder: &mut Builder, call: Op, callee: Op, arguments: &[Value]) -> Frame {
+        let body = builder.body(callee).expect("a verified call has a callee with a body");
         for (parameter, &argument) in builder.arguments(body).zip(arguments) {
             self.bind(builder, call, parameter, argument);
         }
