@@ -61,6 +61,12 @@ impl Browser {
         while self.evaluate(has_loaded) == false {}
     }
 
+    pub fn reload(&mut self) {
+        self.evaluate("window.isOld = true");
+        self.call("Page.reload", json!({"ignoreCache": true}));
+        while self.evaluate("!window.isOld && document.readyState === 'complete'") == false {}
+    }
+
     pub fn resize(&mut self, width: u32, height: u32) {
         let size =
             json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
@@ -77,8 +83,16 @@ impl Browser {
         const SHIFT: u8 = 8;
         for key in keys.split(' ') {
             let (key, modifiers) = key.strip_prefix("Shift+").map_or((key, 0), |key| (key, SHIFT));
+            // The browser's own handling of a key goes by this number.
+            let code = match key {
+                "Tab" => 9,
+                "End" => 35,
+                _ => 0,
+            };
             for kind in ["keyDown", "keyUp"] {
-                let event = json!({"type": kind, "key": key, "modifiers": modifiers});
+                let event = json!({
+                    "type": kind, "key": key, "modifiers": modifiers, "windowsVirtualKeyCode": code
+                });
                 self.call("Input.dispatchKeyEvent", event);
             }
         }

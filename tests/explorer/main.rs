@@ -28,6 +28,9 @@ const LINES: &str = "#listing .line:not(.removed)";
 const LIT_LINES: &str = "#listing .lit:not(.removed)";
 const LIT_SOURCE: &str = "#source .lit";
 
+/// A projector at 200%, and a phone.
+const SMALL_SCREENS: [(u32, u32); 2] = [(683, 512), (390, 844)];
+
 struct Compiled {
     folder: TempDir,
     output: Output,
@@ -209,6 +212,50 @@ fn a_pinned_expression_is_followed_through_the_steps() {
 }
 
 #[test]
+fn llvm_ir_lights() {
+    for flags in ["", "-g", "--chapter 7"] {
+        let mut page = explore(flags);
+        page.click("#source .op", "*");
+        go_to(&mut page, "LLVM IR");
+        assert!(page.text(LIT_LINES).contains("fmul") && !page.text(LIT_LINES).contains("fadd"));
+        page.point_at(LINES, "fadd");
+        assert_eq!(page.text(LIT_SOURCE), "square(a) + square(transpose(a))");
+    }
+}
+
+#[test]
+fn a_pinned_literal_keeps_its_op_when_that_is_folded_or_shared() {
+    let program = "def main() {\nvar a<2, 1> = [1, 2];\nprint(a * [[1], [2]]);\n}";
+    let mut page = compile("a.toy", program, "-emit=html --passes=canonicalize,cse").open(0);
+    for literal in ["[1, 2]", "[[1]"] {
+        page.press("Home ArrowRight");
+        page.click("#source .number", literal);
+        page.press("End");
+        assert_eq!(ops(&mut page, LINES).iter().filter(|op| *op == "toy.constant").count(), 1);
+        assert_eq!(ops(&mut page, LIT_LINES), ["toy.constant"], "{literal}");
+    }
+}
+
+#[test]
+fn the_step_outlasts_recompiling_and_a_typo() {
+    let first = compile("a.toy", PROGRAM, "-emit=html --passes=cse,inline,cse");
+    let mut page = first.open(0);
+    page.press("End");
+    for (program, passes, step) in
+        [("def main() { prnit(1); }", "cse,inline,cse", 0), (PROGRAM, "dce,cse,inline,cse,dce", 5)]
+    {
+        let again = compile("a.toy", program, &format!("-emit=html --passes={passes}"));
+        std::fs::write(first.folder.path().join("page.html"), again.output.stdout).unwrap();
+        page.reload();
+        assert_eq!(page.evaluate("location.hash"), "#cse/2");
+        assert_eq!(
+            page.evaluate("[...steps.children].findIndex((each) => each.ariaCurrent)"),
+            step
+        );
+    }
+}
+
+#[test]
 fn mlir_input_is_the_source() {
     let input = compile("a.toy", PROGRAM, "-emit=mlir -mlir-print-debuginfo").output.stdout;
     let mut page = compile("a.mlir", input, "-emit=html -opt").open(0);
@@ -257,6 +304,52 @@ fn the_page_fits_laptops_and_projectors() {
             page.evaluate("listing.clientWidth * listing.clientHeight / innerWidth / innerHeight");
         assert!(share.as_f64().unwrap() > 0.4, "at {width}: {share}");
     }
+}
+
+#[test]
+fn nothing_overflows_on_a_small_screen() {
+    // Text that leaves its box, or is cut off without a way to scroll to it.
+    let overflowing = "[...document.querySelectorAll('html, section, header, header p, footer, #status')]
+        .filter((each) => each.scrollWidth > each.clientWidth || each.scrollHeight > each.clientHeight)
+        .map((each) => each.id || each.tagName)";
+    let mut page = explore("-opt");
+    for (width, height) in SMALL_SCREENS {
+        page.resize(width, height);
+        page.press("Home");
+        for step in page.texts("#steps .name") {
+            assert_eq!(page.evaluate(overflowing).to_string(), "[]", "{step} at {width}");
+            assert_eq!(page.evaluate("listing.clientHeight > innerHeight / 3"), true, "{step}");
+            page.press("ArrowRight");
+        }
+        page.press("n");
+    }
+}
+
+#[test]
+fn a_long_message_leaves_room_for_the_source_and_scrolls_by_keys() {
+    let program = format!("def main() {{\n{}}}", "print(nothing);\n".repeat(9));
+    let mut page = compile("a.toy", program, "-emit=html").open(1);
+    for (width, height) in SMALL_SCREENS {
+        page.resize(width, height);
+        assert_eq!(page.evaluate("source.clientHeight >= 150"), true, "at {width}");
+    }
+    page.press("End");
+    // The browser scrolls smoothly, so this waits for it to begin.
+    let has_scrolled = "new Promise((done) => {
+        setInterval(() => messages.scrollTop > 0 && done(true), 20);
+        setTimeout(done, 10000, false);
+    })";
+    assert_eq!(page.evaluate(has_scrolled), true);
+}
+
+#[test]
+fn the_focus_has_a_ring() {
+    let mut page = explore("");
+    for _ in 0..6 {
+        assert_eq!(page.evaluate("getComputedStyle(document.activeElement).outlineStyle"), "solid");
+        page.press("Shift+Tab");
+    }
+    assert_eq!(page.evaluate("steps.contains(document.activeElement)"), true);
 }
 
 #[test]
@@ -316,7 +409,7 @@ fn a_long_program_gives_its_first_lines() {
     let mut page = compiled.open(0);
     page.press("ArrowRight");
     for note in ["#source-note", "#listing-note"] {
-        assert!(page.text(note).starts_with("Only the first 2,000 lines"), "{}", page.text(note));
+        assert!(page.text(note).starts_with("Only 2,000 lines"), "{}", page.text(note));
     }
     page.point_at("#source .line:nth-child(300) .op", "+");
     assert_eq!(
@@ -325,6 +418,30 @@ fn a_long_program_gives_its_first_lines() {
     );
     page.press("ArrowRight");
     assert!(page.text("#step-summary").starts_with("changed nothing that is shown"));
+}
+
+#[test]
+fn only_true_changes_are_marked_near_the_cut() {
+    // Each of these gives four ops, of which CSE erases one.
+    let statements = (0..1500).map(|index| format!("print({index} * {index});\n"));
+    let program = format!("def main() {{\n{}}}", String::from_iter(statements));
+    let mut page = compile("a.toy", program, "-emit=html --passes=cse").open(0);
+    go_to(&mut page, "cse");
+    // Of the 2,000 lines before, all but two are whole statements of four lines, or begin one.
+    let removed = ops(&mut page, ".line.removed");
+    assert_eq!(removed.iter().filter(|op| *op == "toy.constant").count(), 500);
+    assert!(ops(&mut page, ".line.added").iter().all(|op| op == "toy.mul"));
+    assert_eq!(page.texts(".line.added").len(), 499);
+}
+
+#[test]
+fn main_stays_in_view_after_other_functions() {
+    let functions = (0..1000).map(|index| format!("def f{index}(a) {{ return a; }}\n"));
+    let program = String::from_iter(functions) + "def main() { print(f7(1)); }";
+    let mut page = compile("a.toy", program, "-emit=html --passes=cse").open(0);
+    go_to(&mut page, "MLIR");
+    let listing = page.text(LINES);
+    assert!(listing.contains("left out here …  toy.func @main()") && listing.contains("toy.print"));
 }
 
 #[test]

@@ -53,27 +53,38 @@ pub fn changes(before: &Listing, after: &Listing) -> Option<Vec<Row>> {
     let likeness = |line: &Line| Likeness::of(line, &lasting_ops);
     let hunks = capture_diff_slices_by_key(Algorithm::Patience, old, new, likeness);
 
+    let (before_hides, after_hides) = (hides(before), hides(after));
     let mut rows = Vec::new();
-    for (index, hunk) in hunks.iter().enumerate() {
+    for hunk in &hunks {
         let old = &old[hunk.old_range()];
         let new = &new[hunk.new_range()];
         if hunk.tag() == DiffTag::Equal {
             old.iter().zip(new).for_each(|(old, new)| add_matched(&mut rows, old, new));
             continue;
         }
-        // What seems to come or go at the end may only have moved across the cut.
-        let is_last = index + 1 == hunks.len();
         let removed = with_counterparts(old, new).filter_map(|(line, counterpart)| {
-            let is_known = !(is_last && after.is_cut) || counterpart.is_some();
+            let is_known = counterpart.is_some() || !after_hides(line);
             is_known.then(|| Row::changed(Change::Removed, line, counterpart))
         });
         let added = with_counterparts(new, old).map(|(line, counterpart)| {
-            let is_known = !(is_last && before.is_cut) || counterpart.is_some();
+            let is_known = counterpart.is_some() || !before_hides(line);
             if is_known { Row::changed(Change::Added, line, counterpart) } else { Row::kept(line) }
         });
         rows.extend(removed.chain(added));
     }
     Some(rows)
+}
+
+/// Whether a line of another listing is in this one too, but beyond a cut. Such a line only seems
+/// to come or go.
+fn hides(listing: &Listing) -> impl Fn(&Line) -> bool {
+    // An op with a region has a line that closes it, which a cut may part from its first.
+    let key = |line: &Line| (line.op, line.text.trim_start().starts_with('}'));
+    let shown: HashSet<_> = listing.lines.iter().map(key).collect();
+    move |line| match line.op {
+        Some(op) => listing.all_ops.contains(op) && !shown.contains(&key(line)),
+        None => listing.is_cut || line.is_left_out(),
+    }
 }
 
 /// Lines match if this is the same for both.

@@ -6,6 +6,7 @@ mod edits;
 mod listing;
 mod places;
 
+use std::cell::Cell;
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -18,7 +19,7 @@ use toy_ast::ast;
 use toy_source::{Diagnostic, Severity, Source};
 
 use self::diff::Row;
-use self::listing::{Line, Listing};
+use self::listing::{Keep, Line, Listing};
 use self::places::Places;
 use crate::event::Event;
 use crate::options::Language;
@@ -80,7 +81,7 @@ impl<'a> Explorer<'a> {
             Language::Toy => Syntax::Toy,
             Language::Mlir => Syntax::Mlir,
         };
-        let text = Listing::of_text(source.text().as_bytes());
+        let text = Listing::of_source(source.text().as_bytes());
         let page = Page {
             flags,
             source: Step::new(&display_name(source), "", syntax, &text),
@@ -102,6 +103,7 @@ impl<'a> Explorer<'a> {
 
     fn add_tree(&mut self, tree: &ast::Module) {
         let listing = Listing::record(
+            Keep::First,
             |out, current| toy_ast::dump_tracking(tree, self.source, out, current),
             |line, span| line.places.extend(self.page.places.of_node(span)),
         );
@@ -124,10 +126,15 @@ impl<'a> Explorer<'a> {
 
     /// `locations` has one for each line of `text`.
     pub fn add_llvm_ir(&mut self, text: &[u8], ir: &Ir, locations: &[Location]) {
-        let mut listing = Listing::of_text(text);
-        for (line, &location) in listing.lines.iter_mut().zip(locations) {
-            line.places = self.page.places.of_location(ir, location);
-        }
+        let print = |out: &mut dyn Write, current: &Cell<Option<Location>>| {
+            text.split_inclusive(|&byte| byte == b'\n').enumerate().try_for_each(|(index, line)| {
+                current.set(locations.get(index).copied());
+                out.write_all(line)
+            })
+        };
+        let listing = Listing::record(Keep::Main, print, |line, location| {
+            line.places = self.page.places.of_location(ir, location.unwrap_or(Location::UNKNOWN));
+        });
         let summary = "what LLVM makes machine code from";
         self.page.steps.push(Step::new("LLVM IR", summary, Syntax::Llvm, &listing));
     }
@@ -159,10 +166,15 @@ impl<'a> Explorer<'a> {
             line.operands = module.ir.operands(op).collect();
             line.places = self.page.places.of_location(&module.ir, module.ir.location(op));
         };
-        Listing::record(
+        let mut listing = Listing::record(
+            Keep::Main,
             |out, op| print_module_tracking(module, self.source, self.options, out, Some(op)),
             describe,
-        )
+        );
+        if listing.is_cut {
+            listing.all_ops.extend(module.ir.walk(module.op));
+        }
+        listing
     }
 }
 

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use ir_core::{Ir, Location, LocationData};
+use itertools::Itertools;
 use serde::Serialize;
 use toy_source::Span;
 
-/// An op may have been inlined through any number of calls.
-const MAX_PLACES_OF_AN_OP: usize = 16;
+/// An op may have been inlined through any number of calls, and then merged with others.
+const MAX_PLACES_OF_AN_OP: usize = 64;
 
 /// An index into [`Places`].
 pub type Place = usize;
@@ -33,7 +34,8 @@ impl Places {
         Some(place)
     }
 
-    /// The op's own place, and then its calls from the innermost out.
+    /// The op's own place, and then its calls from the innermost out; then the same for each op
+    /// that was merged into it.
     pub fn of_location(&mut self, ir: &Ir, location: Location) -> Vec<Place> {
         let mut places = Vec::new();
         let mut pending = vec![location];
@@ -49,7 +51,7 @@ impl Places {
                 }
             }
         }
-        places
+        places.into_iter().unique().collect()
     }
 
     fn around(&mut self, span: Span) -> Place {

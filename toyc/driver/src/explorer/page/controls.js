@@ -7,8 +7,27 @@ let hovered = [];
 const step = () => page.steps[current];
 const stepButtons = () => [...byId("steps").querySelectorAll("button")];
 
+// A step's name, which outlasts changes to the list. A pass that runs again is `cse/2`.
+function addressOf(step, index) {
+  const run = page.steps.slice(0, index + 1).filter(({ name }) => name === step.name).length;
+  return `#${encodeURIComponent(step.name)}${run > 1 ? `/${run}` : ""}`;
+}
+const addresses = page.steps.map(addressOf);
+
 function goTo(index) {
   if (!page.steps[index]) return;
+  show(index);
+  // Reloading the page after recompiling then comes back to this step.
+  history.replaceState(null, "", addresses[index]);
+}
+
+// A program with an error may lack the step of the address, which is kept for when it is mended.
+function followAddress() {
+  const index = addresses.indexOf(location.hash);
+  show(index >= 0 ? index : page.mistakes.length > 0 ? page.steps.length - 1 : 0);
+}
+
+function show(index) {
   current = index;
   stepButtons().forEach((button, each) => (button.ariaCurrent = each === index ? "step" : null));
   stepButtons()[index].scrollIntoView({ block: "nearest" });
@@ -19,8 +38,6 @@ function goTo(index) {
   if (step().rows) byId("listing").scrollTop = 0;
   const { listing } = highlight(step(), pinned.length > 0 ? pinned : hovered);
   reveal(listing.length > 0 ? listing : firstVisible(".added, .removed"));
-  // Reloading the page after recompiling then comes back to this step.
-  history.replaceState(null, "", `#${index}`);
 }
 
 function skipIdleSteps(direction) {
@@ -79,7 +96,15 @@ const KEYS = {
   t: toggleTheme,
 };
 
+// While the message has the focus, the keys that can scroll it do.
+function scrollsMessages({ target, key }) {
+  if (target !== byId("messages")) return false;
+  if (/^Arrow(Left|Right)$/.test(key)) return target.scrollWidth > target.clientWidth;
+  return /^(Page|Home|End)/.test(key) && target.scrollHeight > target.clientHeight;
+}
+
 function onKey(event) {
+  if (scrollsMessages(event)) return;
   const action = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
@@ -102,7 +127,6 @@ const tokenAt = (target) => sourceTokens.find((token) => token.element === targe
 followMouse("source", "listing", (target) => selectionOfToken(step(), tokenAt(target)));
 followMouse("listing", "source", (target) => rowOfElement.get(target.closest(".line"))?.places ?? []);
 
-const remembered = parseInt(location.hash.slice(1));
-const first = page.mistakes.length > 0 ? page.steps.length - 1 : 0;
-goTo(page.steps[remembered] ? remembered : first);
-byId("listing").focus();
+onhashchange = followAddress;
+followAddress();
+byId(page.mistakes.length > 0 ? "messages" : "listing").focus();

@@ -7,9 +7,9 @@ if (page.steps.length === 0) {
 }
 
 // A longer run of removed lines is folded, so that what replaced it stays in sight.
-const LONGEST_OPEN_REMOVAL = 12;
+const MAX_OPEN_REMOVAL = 12;
 const SHOWN_OF_FOLDED_REMOVAL = 3;
-const MOST_SCROLLS_TRIED = 200;
+const MAX_SCROLLS_TRIED = 200;
 // What would be invisible, or would reorder the text around it.
 const UNPRINTABLE = /(?!\t)[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
 
@@ -41,7 +41,7 @@ function lineElement(text, children) {
 
 function cutNote({ isCut }, rows) {
   const shown = counted(rows.filter(survives).length, "line");
-  return isCut ? `Only the first ${shown} are shown.` : "";
+  return isCut ? `Only ${shown} are shown.` : "";
 }
 
 function showSource() {
@@ -115,7 +115,7 @@ function runsOf(rows) {
 
 function runElements(run, syntax) {
   const elements = (rows) => rows.map((row) => rowElement(row, syntax));
-  if (survives(run[0]) || run.length <= LONGEST_OPEN_REMOVAL) return elements(run);
+  if (survives(run[0]) || run.length <= MAX_OPEN_REMOVAL) return elements(run);
 
   const folded = run.slice(SHOWN_OF_FOLDED_REMOVAL);
   const fold = element("button", "fold removed", `Show ${counted(folded.length, "more removed line")}`);
@@ -147,6 +147,6 @@ function reveal(targets) {
   const tops = targets.filter(isVisible).map((target) => target.getBoundingClientRect().top - paneTop);
   const margin = height / 10;
   const inSight = (scroll) => tops.filter((top) => scroll <= top && top < scroll + height - margin).length;
-  const scrolls = [0, ...tops.slice(0, MOST_SCROLLS_TRIED).map((top) => top - margin)];
+  const scrolls = [0, ...tops.slice(0, MAX_SCROLLS_TRIED).map((top) => top - margin)];
   pane.scrollTop += scrolls.reduce((best, scroll) => (inSight(scroll) > inSight(best) ? scroll : best));
 }

@@ -1,12 +1,12 @@
 // Links the source with the listing. A selection is a list of places, as a row has them: an
-// expression, and then the calls that it was inlined through.
+// expression, and then the calls that it was inlined through and the expressions merged with it.
 
 const placesIn = (steps) => [
   ...new Set(steps.flatMap((step) => step.rows ?? []).flatMap((row) => row.places ?? [])),
 ];
 // A variable has a node but never an op, so in the IR it stands for the expression around it.
 const placesOfNodes = placesIn(page.steps.filter((step) => step.syntax === "ast"));
-const placesOfOps = placesIn(page.steps.filter((step) => step.syntax === "mlir"));
+const placesOfOps = placesIn(page.steps.filter((step) => step.syntax !== "ast"));
 const pointablePlaces = (step) => (step.syntax === "ast" ? placesOfNodes : placesOfOps);
 
 const contains = (outer, inner) => outer.start <= inner.start && inner.end <= outer.end;
@@ -60,7 +60,6 @@ function highlight(step, [selected, ...calls]) {
 }
 
 function describeCount(step, lines) {
-  if (step.syntax === "llvm") return "cannot be followed into LLVM IR, which keeps no locations";
   if (lines > 0) return `has ${counted(lines, "line")} here`;
   return step.isCut ? "has none of the lines that are shown" : "has no line here";
 }
