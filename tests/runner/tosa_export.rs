@@ -22,7 +22,8 @@ const SAVE_INPUTS: &str = r#"toyc <<< 'def main() {
 const LOWER_AND_RUN: &str = "mlir-opt --pass-pipeline='builtin.module(
     func.func(tosa-to-linalg-named, tosa-to-linalg, tosa-to-arith, tosa-to-tensor), canonicalize,
     one-shot-bufferize{bufferize-function-boundaries}, convert-linalg-to-loops,
-    expand-strided-metadata, lower-affine, convert-scf-to-cf, convert-to-llvm,
+    expand-strided-metadata, lower-affine, convert-scf-to-cf, convert-math-to-llvm,
+    convert-math-to-libm, convert-to-llvm,
     reconcile-unrealized-casts)' |
   mlir-runner -e caller -entry-point-result=void \
     $(printf ' -shared-libs=%s' $(llvm-config --libdir)/libmlir_{,c_}runner_utils.so.*)";

@@ -1,5 +1,5 @@
 //! Random tosa ops on random targets, most of them nearly right. The verifier and `tosa-validate`
-//! must accept exactly those that mlir-opt's do.
+//! must accept exactly those that mlir-opt's do, but for shapes that mlir-opt does not check.
 
 use std::collections::HashSet;
 
@@ -23,7 +23,7 @@ pub fn tests() -> Vec<Trial> {
 fn check(seed: u64) {
     let mut random = Rng::with_seed(seed);
     let cases = (0..CASES_PER_SEED).map(|number| Case::generate(&mut random, number)).collect_vec();
-    let shell = Shell::with_file("cases.mlir", cases.join("// -----\n"));
+    let shell = Shell::with_file("cases.mlir", cases.iter().map(|case| &case.0).join("// -----\n"));
     let accepted = |flags: &str| -> HashSet<usize> {
         let outcome = shell.run(&format!("mlir-opt cases.mlir -split-input-file {flags}"));
         assert_eq!(outcome.status, Some(1), "mlir-opt should refuse some, and not crash");
@@ -35,18 +35,27 @@ fn check(seed: u64) {
     assert!(valid.len() > CASES_PER_SEED / 10 && verified.len() > valid.len() * 5 / 4);
 
     let mut differences = Vec::new();
-    for (number, case) in cases.iter().enumerate() {
+    for (number, (case, is_disturbed)) in cases.iter().enumerate() {
         let read = read_mlir(&Source::decode("case.mlir", case.as_bytes()));
         let is_verified = read.is_ok();
         let verdict = read.and_then(|mut module| (tosa::VALIDATE.run)(&mut module));
         let theirs = (verified.contains(&number), valid.contains(&number));
-        if (is_verified, verdict.is_ok()) != theirs {
+        let is_stricter =
+            is_verified && verdict.is_err() && *is_disturbed && has_unchecked_shapes(case);
+        if (is_verified, verdict.is_ok()) != theirs && !(is_stricter && theirs.0) {
             let ours = verdict.err().into_iter().flatten().map(|error| error.message).join("; ");
             differences
                 .push(format!("mlir-opt: (verified, valid) = {theirs:?}; ours: {ours}\n{case}"));
         }
     }
     assert!(differences.is_empty(), "{}", differences.join("\n"));
+}
+
+/// `tests/messages/tosa-shapes.mlir` has what the specification demands of these.
+fn has_unchecked_shapes(case: &str) -> bool {
+    ["mul", "matmul", "reverse", "slice"]
+        .iter()
+        .any(|name| case.contains(&format!("\"tosa.{name}\"")))
 }
 
 const ELEMENTS: &[&str] = &[
@@ -80,19 +89,27 @@ struct Case<'a> {
     arguments: Vec<String>,
     constants: String,
     operands: Vec<(String, String)>,
+    /// Whether a shape has been changed from the right one.
+    is_disturbed: bool,
 }
 
 impl Case<'_> {
-    fn generate(random: &mut Rng, number: usize) -> String {
-        let mut case =
-            Case { random, arguments: Vec::new(), constants: String::new(), operands: Vec::new() };
+    fn generate(random: &mut Rng, number: usize) -> (String, bool) {
+        let mut case = Case {
+            random,
+            arguments: Vec::new(),
+            constants: String::new(),
+            operands: Vec::new(),
+            is_disturbed: false,
+        };
         let target = case.target();
         let op = case.op();
         let arguments = case.arguments.join(", ");
         let constants = case.constants;
-        format!(
+        let text = format!(
             "module @case{number} {target} {{\nfunc.func @f({arguments}) {{\n{constants}%result = {op}\nreturn\n}}\n}}\n"
-        )
+        );
+        (text, case.is_disturbed)
     }
 
     fn target(&mut self) -> String {
@@ -117,7 +134,7 @@ impl Case<'_> {
         let name = self.pick(tosa::ops::ALL).name;
         let short = &name["tosa.".len()..];
         let rank = match short {
-            "matmul" => 3,
+            "matmul" | "gather" => 3,
             _ => self.pick(&[0, 1, 1, 2, 2, 3, 4, 6, 7]),
         };
         let mut shape = (0..rank).map(|_| self.random.i64(1..4)).collect_vec();
@@ -128,8 +145,13 @@ impl Case<'_> {
         let mut result_element = match short {
             "argmax" => self.pick(&["i32", "i64"]),
             "mul" | "matmul" => self.pick(&[element, element, element, "i32", "i48", "f16", "f32"]),
+            "equal" | "greater" | "greater_equal" => "i1",
+            "cast" => self.element(),
             _ => element,
         };
+        if short == "select" {
+            self.tensor_operand(&shape, "i1");
+        }
         if !short.starts_with("const") {
             self.tensor_operand(&shape, element);
         }
@@ -143,7 +165,8 @@ impl Case<'_> {
                 properties = format!("values = {}", splat(0, &values));
             }
             "const_shape" => return self.shape_constant(&shape).0,
-            "add" | "sub" | "maximum" | "mul" => {
+            "add" | "sub" | "maximum" | "minimum" | "pow" | "mul" | "select" | "equal"
+            | "greater" | "greater_equal" => {
                 let other = shape.iter().map(|&extent| self.pick(&[extent, 1])).collect_vec();
                 self.tensor_operand(&other, element);
                 if short == "mul" {
@@ -176,7 +199,27 @@ impl Case<'_> {
                 let colon = if order.is_empty() { "" } else { ": " };
                 properties = format!("perms = array<i32{colon}{}>", order.iter().format(", "));
             }
-            "reduce_sum" | "reduce_max" | "argmax" => {
+            "gather" => {
+                let index = self.pick(&["i32", "i64"]);
+                shape[1] = 2;
+                self.tensor_operand(&shape[..2], index);
+            }
+            "slice" => {
+                let start = shape.iter().map(|&extent| self.random.i64(0..extent)).collect_vec();
+                shape.iter_mut().zip(&start).for_each(|(extent, start)| *extent -= start);
+                for numbers in [&start, &shape] {
+                    let (definition, ty) = self.shape_constant(numbers);
+                    self.constant_operand(&definition, ty);
+                }
+            }
+            "reverse" | "concat" => {
+                properties = format!("axis = {axis} : i32");
+                if short == "concat" {
+                    self.tensor_operand(&shape, element);
+                    shape.get_mut(axis as usize).into_iter().for_each(|extent| *extent *= 2);
+                }
+            }
+            "reduce_sum" | "reduce_max" | "reduce_min" | "argmax" => {
                 properties = format!("axis = {axis} : i32");
                 if has_axis {
                     shape.splice(axis as usize..=axis as usize, (short != "argmax").then_some(1));
@@ -250,6 +293,7 @@ impl Case<'_> {
     fn disturb(&mut self, numbers: &[i64]) -> Vec<i64> {
         let mut numbers = numbers.to_vec();
         if self.rarely() {
+            self.is_disturbed = true;
             let place = self.random.usize(..=numbers.len());
             let number = self.pick(&[-1, -1, 1, 2, 5]);
             numbers.splice(place..numbers.len().min(place + 1), [number]);

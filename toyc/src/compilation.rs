@@ -87,7 +87,9 @@ impl<'a> Compilation<'a> {
                 }
             }
         }
-        let options = self.arguments.mlir.print_options();
+        let mut options = self.arguments.mlir.print_options();
+        // TOSA's custom syntax differs between releases of MLIR, and so between other compilers.
+        options.generic_dialect = (self.arguments.stage() == Stage::Tosa).then_some("tosa");
         self.write(Content::Data, |out| product.write(source, options, out))?;
         Ok(ExitCode::SUCCESS)
     }

@@ -3,6 +3,8 @@
 //! TOSA has no input or output. What the program loads becomes the function's arguments, and what
 //! it prints and saves becomes its results.
 
+mod builder;
+mod indexing;
 mod limits;
 mod operators;
 
@@ -10,7 +12,7 @@ use std::path::PathBuf;
 
 use ir_core::builtin::Module;
 use ir_core::function::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES, insert_function};
-use ir_core::passes::Pass;
+use ir_core::passes::{Pass, erase_dead_code};
 use ir_core::{
     Attribute, Block, Builder, Ir, Location, NewOp, Op, Place, Type, Value, ValueMap, Verdict,
 };
@@ -21,7 +23,7 @@ use toy_ir::{Files, files_of};
 use toy_source::wording::spell_shape;
 use toy_source::{Diagnostic, Problems};
 
-use self::operators::{Operators, shape_of, tensor_of};
+use self::builder::{TosaBuilder, shape_of, tensor_of};
 use lowering::cannot_lower;
 use lowering::dialects::func;
 
@@ -67,11 +69,11 @@ fn export(ir: &mut Ir, main: Op, disk: &dyn Files) -> Verdict {
     let mut exporter = Exporter {
         files: inputs.iter().map(|&load| file(ir, load, disk)).zip(ir.arguments(body)).collect(),
         disk,
-        operators: Operators(Builder::new(ir, Place::End(body), Location::UNKNOWN)),
+        builder: TosaBuilder(Builder::new(ir, Place::End(body), Location::UNKNOWN)),
         tensors: ValueMap::default(),
         outputs: Vec::new(),
     };
-    for op in exporter.operators.body_ops(main).collect_vec() {
+    for op in exporter.builder.body_ops(main).collect_vec() {
         exporter.export(op)?;
     }
     let (outputs, results): (Vec<Op>, Vec<Value>) = exporter.outputs.into_iter().unzip();
@@ -83,6 +85,8 @@ fn export(ir: &mut Ir, main: Op, disk: &dyn Files) -> Verdict {
     let function = insert_function(&mut builder, &func::FUNC, toy_ir::MAIN, ty, Some(body));
     say_what_each_is(ir, function, ARGUMENT_ATTRIBUTES.name, &inputs);
     say_what_each_is(ir, function, RESULT_ATTRIBUTES.name, &outputs);
+    // Axes and the bounds of slices were constants, and are now properties.
+    erase_dead_code(ir, function);
     Ok(())
 }
 
@@ -101,15 +105,22 @@ fn block_taking(ir: &mut Ir, loads: &[Op]) -> Block {
     ir.new_block(arguments)
 }
 
-fn file(ir: &Ir, access: Op, disk: &dyn Files) -> PathBuf {
-    disk.identity(toy::path(ir, access))
+/// A file, and the name of a tensor in it.
+type Stored = (PathBuf, Option<String>);
+
+fn file(ir: &Ir, access: Op, disk: &dyn Files) -> Stored {
+    (
+        disk.identity(toy::path(ir, access)),
+        ir.text_property(access, toy::NAME.name).map(str::to_owned),
+    )
 }
 
 /// Marks arguments or results with the ops that they stand for: `{toy.load = "a.npy"}`.
 fn say_what_each_is(ir: &mut Ir, function: Op, property: &'static str, ops: &[Op]) {
     let mark = |&op: &Op| {
         let path = ir.property(op, toy::PATH.name).unwrap_or(Attribute::UNIT);
-        ir.dictionary(vec![(ir.def(op).name.into(), path)])
+        let name = ir.property(op, toy::NAME.name).map(|name| ("toy.tensor".into(), name));
+        ir.dictionary([(ir.def(op).name.into(), path)].into_iter().chain(name).collect())
     };
     let marks = ops.iter().map(mark).collect_vec();
     if !marks.is_empty() {
@@ -119,10 +130,10 @@ fn say_what_each_is(ir: &mut Ir, function: Op, property: &'static str, ops: &[Op
 }
 
 struct Exporter<'ir> {
-    operators: Operators<'ir>,
+    builder: TosaBuilder<'ir>,
     disk: &'ir dyn Files,
     /// What each file holds at this point of the program.
-    files: FxHashMap<PathBuf, Value>,
+    files: FxHashMap<Stored, Value>,
     /// The tensor of f32 for each of Toy's.
     tensors: ValueMap,
     /// Each print and save, with its tensor.
@@ -131,27 +142,27 @@ struct Exporter<'ir> {
 
 impl Exporter<'_> {
     fn export(&mut self, op: Op) -> Verdict {
-        self.operators.location = self.operators.location(op);
-        let ir = &**self.operators;
+        self.builder.location = self.builder.location(op);
+        let ir = &**self.builder;
         let inputs = ir.operands(op).map(|operand| self.tensors.get(operand)).collect_vec();
         if ir.is(op, &toy::SAVE) {
             self.files.insert(file(ir, op, self.disk), inputs[0]);
         }
-        if ir.is(op, &toy::SAVE) || ir.is(op, &toy::PRINT) {
-            self.outputs.push((op, inputs[0]));
+        if [&toy::SAVE, &toy::PRINT, &toy::PRINT_LINE].contains(&ir.def(op)) {
+            self.outputs.extend(inputs.into_iter().map(|input| (op, input)));
         } else if ir.is(op, &toy::LOAD) {
             self.tensors.insert(ir.result(op), self.loaded(op)?);
         } else if !ir.is(op, &toy::RETURN) {
-            let tensor = self.operators.equivalent(op, &inputs);
-            let tensor = tensor.ok_or_else(|| cannot_lower(&self.operators, op, TARGET))?;
-            self.tensors.insert(self.operators.result(op), tensor);
+            let tensor = operators::equivalent(&mut self.builder, op, &self.tensors);
+            let tensor = tensor.ok_or_else(|| limits::cannot_say(&self.builder, op))?;
+            self.tensors.insert(self.builder.result(op), tensor);
         }
         Ok(())
     }
 
     /// A listing can claim a shape for a load that the file will not have.
     fn loaded(&self, load: Op) -> Result<Value, Diagnostic> {
-        let ir = &**self.operators;
+        let ir = &**self.builder;
         let content = self.files[&file(ir, load, self.disk)];
         let [held, claimed] = [content, ir.result(load)].map(|tensor| shape_of(ir, tensor));
         if held == claimed {

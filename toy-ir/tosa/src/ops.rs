@@ -2,29 +2,18 @@
 
 use ir_core::{AttributeData, Constraint, OpDef, Property, Traits, Type};
 
-use crate::types::{ANY_SHAPE, MATRICES, SHIFT, TENSOR, TENSOR_WITH_AXES, ZERO_POINT};
+use crate::types::{
+    ANY_SHAPE, BOOLS, FLOATS, INDICES, MATRICES, SHIFT, TENSOR, TENSOR_WITH_AXES, ZERO_POINT,
+};
 use crate::{attributes, syntax, verify};
 
+#[rustfmt::skip]
 pub static ALL: &[&OpDef] = &[
-    &CONST,
-    &CONST_SHAPE,
-    &ADD,
-    &SUB,
-    &MUL,
-    &MAXIMUM,
-    &NEGATE,
-    &RECIPROCAL,
-    &ABS,
-    &EXP,
-    &LOG,
-    &TANH,
-    &RSQRT,
-    &RESHAPE,
-    &TRANSPOSE,
-    &MATMUL,
-    &REDUCE_SUM,
-    &REDUCE_MAX,
-    &ARGMAX,
+    &CONST, &CONST_SHAPE, &CAST,
+    &ADD, &SUB, &MUL, &POW, &MAXIMUM, &MINIMUM, &EQUAL, &GREATER, &GREATER_EQUAL, &SELECT,
+    &NEGATE, &RECIPROCAL, &ABS, &FLOOR, &EXP, &LOG, &TANH, &RSQRT, &SIN, &COS, &ERF,
+    &RESHAPE, &TRANSPOSE, &REVERSE, &SLICE, &CONCAT, &GATHER,
+    &MATMUL, &REDUCE_SUM, &REDUCE_MAX, &REDUCE_MIN, &ARGMAX,
 ];
 
 /// MLIR reads it only in the generic form, so it is printed only in that.
@@ -42,6 +31,12 @@ pub static CONST_SHAPE: OpDef = OpDef {
     ..operator("tosa.const_shape", "the shape `values`", &[])
 };
 
+pub static CAST: OpDef = OpDef {
+    verify: Some(verify::cast),
+    ..operator("tosa.cast", "each element as the result's type", &[TENSOR])
+};
+
+pub static POW: OpDef = binary("tosa.pow", "the left to the power of the right, with broadcasting");
 pub static ADD: OpDef = binary("tosa.add", "the element-wise sum, with broadcasting");
 pub static SUB: OpDef = binary("tosa.sub", "the element-wise difference, with broadcasting");
 
@@ -59,6 +54,25 @@ pub static MAXIMUM: OpDef = OpDef {
     ..binary("tosa.maximum", "the larger of each pair of elements, with broadcasting")
 };
 
+pub static MINIMUM: OpDef = OpDef {
+    properties: &[NAN_MODE],
+    ..binary("tosa.minimum", "the smaller of each pair of elements, with broadcasting")
+};
+
+pub static EQUAL: OpDef = comparison("tosa.equal", "whether the two are equal");
+pub static GREATER: OpDef = comparison("tosa.greater", "whether the left is greater");
+pub static GREATER_EQUAL: OpDef =
+    comparison("tosa.greater_equal", "whether the left is greater or equal");
+
+pub static SELECT: OpDef = OpDef {
+    verify: Some(verify::selection),
+    ..operator(
+        "tosa.select",
+        "the second operand where the first holds, else the third",
+        &[BOOLS, TENSOR, TENSOR],
+    )
+};
+
 pub static NEGATE: OpDef = OpDef {
     verify: Some(verify::negation),
     ..operator(
@@ -73,6 +87,12 @@ pub static ABS: OpDef = unary("tosa.abs", "the magnitude of each element");
 pub static EXP: OpDef = unary("tosa.exp", "e to the power of each element");
 pub static LOG: OpDef = unary("tosa.log", "the natural logarithm of each element");
 pub static TANH: OpDef = unary("tosa.tanh", "the hyperbolic tangent of each element");
+pub static FLOOR: OpDef = unary("tosa.floor", "rounds each element down");
+pub static SIN: OpDef =
+    OpDef { operands: &[FLOATS], ..unary("tosa.sin", "the sine of each element") };
+pub static COS: OpDef =
+    OpDef { operands: &[FLOATS], ..unary("tosa.cos", "the cosine of each element") };
+pub static ERF: OpDef = unary("tosa.erf", "the error function of each element");
 pub static RSQRT: OpDef = unary("tosa.rsqrt", "1 over the square root of each element");
 
 pub static RESHAPE: OpDef = OpDef {
@@ -88,6 +108,37 @@ pub static TRANSPOSE: OpDef = OpDef {
     .required_in_dictionary()],
     verify: Some(verify::transposition),
     ..operator("tosa.transpose", "puts the dimensions in the order `perms`", &[TENSOR_WITH_AXES])
+};
+
+pub static REVERSE: OpDef = OpDef {
+    verify: Some(verify::reversal),
+    ..reduction("tosa.reverse", "the elements in the opposite order along `axis`")
+};
+
+pub static SLICE: OpDef = OpDef {
+    results: &[TENSOR_WITH_AXES],
+    verify: Some(verify::slice),
+    ..operator(
+        "tosa.slice",
+        "a block of a tensor, given its start and its shape",
+        &[TENSOR_WITH_AXES, ANY_SHAPE, ANY_SHAPE],
+    )
+};
+
+pub static CONCAT: OpDef = OpDef {
+    more_operands: Some(TENSOR_WITH_AXES),
+    verify: Some(verify::concatenation),
+    ..reduction("tosa.concat", "tensors end to end along `axis`")
+};
+
+pub static GATHER: OpDef = OpDef {
+    results: &[MATRICES],
+    verify: Some(verify::gather),
+    ..operator(
+        "tosa.gather",
+        "for each matrix of a batch, the rows that its indices pick",
+        &[MATRICES, INDICES],
+    )
 };
 
 pub static MATMUL: OpDef = OpDef {
@@ -106,6 +157,11 @@ pub static REDUCE_SUM: OpDef =
 pub static REDUCE_MAX: OpDef = OpDef {
     properties: &[AXIS, NAN_MODE],
     ..reduction("tosa.reduce_max", "the largest elements along `axis`, which stays with extent 1")
+};
+
+pub static REDUCE_MIN: OpDef = OpDef {
+    properties: &[AXIS, NAN_MODE],
+    ..reduction("tosa.reduce_min", "the smallest elements along `axis`, which stays with extent 1")
 };
 
 pub static ARGMAX: OpDef = OpDef {
@@ -153,6 +209,10 @@ const fn unary(name: &'static str, summary: &'static str) -> OpDef {
 
 const fn binary(name: &'static str, summary: &'static str) -> OpDef {
     OpDef { operands: &[TENSOR, TENSOR], ..unary(name, summary) }
+}
+
+const fn comparison(name: &'static str, summary: &'static str) -> OpDef {
+    OpDef { results: &[BOOLS], verify: Some(verify::comparison), ..binary(name, summary) }
 }
 
 const fn reduction(name: &'static str, summary: &'static str) -> OpDef {

@@ -36,6 +36,25 @@ pub(crate) const MATRICES: Constraint = Constraint {
     description: "a tensor of numbers of rank 3",
     accepts: |ir, ty| tensor(ir, ty).is_some_and(|tensor| tensor.rank().is_none_or(|n| n == 3)),
 };
+pub(crate) const BOOLS: Constraint = Constraint {
+    description: "a tensor of `i1`",
+    accepts: |ir, ty| tensor(ir, ty).is_some_and(|tensor| tensor.element == Type::I1),
+};
+pub(crate) const FLOATS: Constraint = Constraint {
+    description: "a tensor of floats",
+    accepts: |ir, ty| {
+        let element = tensor(ir, ty).and_then(|tensor| ir.scalar(tensor.element));
+        element.is_some_and(|scalar| scalar.kind == ScalarKind::Float)
+    },
+};
+pub(crate) const INDICES: Constraint = Constraint {
+    description: "a tensor of `i32` or `i64` of rank 2",
+    accepts: |ir, ty| {
+        tensor(ir, ty).is_some_and(|tensor| {
+            matches!((tensor.element, tensor.rank()), (Type::I32 | Type::I64, None | Some(2)))
+        })
+    },
+};
 pub(crate) const ZERO_POINT: Constraint = Constraint {
     description: "a tensor of one integer or float, such as `tensor<1xf32>`",
     accepts: |ir, ty| only_element(ir, ty).is_some_and(|element| ir.scalar(element).is_some()),

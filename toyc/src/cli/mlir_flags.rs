@@ -114,6 +114,7 @@ impl MlirFlags {
     pub fn print_options(&self) -> PrintOptions {
         PrintOptions {
             generic: self.generic,
+            generic_dialect: None,
             locations: self.locations,
             pretty_locations: self.pretty_locations,
             local_scope: self.local_scope,

@@ -15,8 +15,9 @@ use self::rules::{Needs, RULES, Rule};
 pub use self::target::Level;
 use self::target::Target;
 use crate::checked::Checked;
-use crate::ops::{CONST_SHAPE, MUL};
+use crate::ops::{CONCAT, CONST_SHAPE, MUL};
 use crate::types::shape_rank;
+use crate::verify;
 
 pub static VALIDATE: Pass = Pass::check(
     "tosa-validate",
@@ -60,6 +61,7 @@ impl Validator<'_> {
         let ir = self.ir;
         match RULES.iter().find(|rule| rule.ops.contains(&ir.def(op.op))) {
             Some(rule) => {
+                verify::strictly(op)?;
                 check_elements(op, rule, target)?;
                 check_parameters(op, rule, target)?;
             }
@@ -72,13 +74,22 @@ impl Validator<'_> {
             }
         }
         let Some(level) = target.level else { return Ok(()) };
+        op.require(
+            !ir.is(op.op, &CONCAT) || ir.operands(op.op).len() <= level.max_list_length,
+            || {
+                format!(
+                    "may have at most {} operands at level {}",
+                    level.max_list_length, level.name
+                )
+            },
+        )?;
         let mut types = ir.operand_types(op.op).chain(ir.result_types(op.op));
         types.try_for_each(|ty| check_size(op, ty, level, target))
     }
 }
 
 fn check_elements(op: Checked, rule: &Rule, target: &Target) -> Verdict {
-    let tensors = (0..rule.inputs).map(|index| op.input(index)).chain([op.output()]);
+    let tensors = rule.inputs.clone().map(|index| op.input(index)).chain([op.output()]);
     let elements = tensors.map(|tensor| op.ir.spell_type(tensor.element)).collect_vec();
     let mut rows = rule.rows.iter().copied().flatten();
     let on = || format!("on {}", describe(&elements));
@@ -123,7 +134,9 @@ fn lacking(needs: &Needs, target: &Target) -> Option<String> {
 /// Zero points and shifts.
 fn check_parameters(op: Checked, rule: &Rule, target: &Target) -> Verdict {
     let ir = op.ir;
-    for (index, ty) in ir.operand_types(op.op).enumerate().skip(rule.inputs) {
+    for (index, ty) in
+        ir.operand_types(op.op).enumerate().take(ir.def(op.op).operands.len()).skip(rule.inputs.end)
+    {
         let is_known = shape_rank(ir, ty).is_some() || op.constant(index).is_some();
         op.require(is_known || target.has("dynamic"), || {
             format!(
@@ -134,8 +147,8 @@ fn check_parameters(op: Checked, rule: &Rule, target: &Target) -> Verdict {
     if ir.is(op.op, &MUL)
         && let Some(shift) = op.constant_number(2)
     {
-        let most = if op.input(0).element == Type::I32 { 63.0 } else { 0.0 };
-        op.require((0.0..=most).contains(&shift), || {
+        let max = if op.input(0).element == Type::I32 { 63.0 } else { 0.0 };
+        op.require((0.0..=max).contains(&shift), || {
             format!("cannot shift by {shift}: it shifts only `i32`, by 0 to 63")
         })?;
     }
@@ -145,10 +158,10 @@ fn check_parameters(op: Checked, rule: &Rule, target: &Target) -> Verdict {
 fn check_size(op: Checked, ty: Type, level: Level, target: &Target) -> Verdict {
     let ir = op.ir;
     let Some(tensor) = ir.shaped(ty) else { return Ok(()) };
-    let Level { name, most_dimensions, most_bytes } = level;
+    let Level { name, max_dimensions, max_bytes, .. } = level;
     let rank = tensor.rank().unwrap_or_default();
-    op.require(rank <= most_dimensions, || {
-        format!("has a tensor of rank {rank}, but level {name} allows at most {most_dimensions}")
+    op.require(rank <= max_dimensions, || {
+        format!("has a tensor of rank {rank}, but level {name} allows at most {max_dimensions}")
     })?;
     let Some(shape) = tensor.fixed_shape() else {
         // From version 1.1 on, only the rank must be known.
@@ -158,9 +171,9 @@ fn check_size(op: Checked, ty: Type, level: Level, target: &Target) -> Verdict {
     };
     let element_bytes = ir.scalar(tensor.element).map_or(1, |scalar| scalar.bytes() as u64);
     let bytes = shape.into_iter().fold(element_bytes, u64::saturating_mul);
-    op.require(bytes <= most_bytes, || {
+    op.require(bytes <= max_bytes, || {
         let ty = ir.spell_type(ty);
-        let most = grouped(most_bytes);
-        format!("has a `{ty}`, but level {name} allows a tensor at most {most} bytes")
+        let max = grouped(max_bytes);
+        format!("has a `{ty}`, but level {name} allows a tensor at most {max} bytes")
     })
 }

@@ -17,13 +17,16 @@ pub struct Target<'ir> {
 #[derive(Clone, Copy)]
 pub struct Level {
     pub name: &'static str,
-    pub most_dimensions: usize,
-    pub most_bytes: u64,
+    pub max_dimensions: usize,
+    pub max_bytes: u64,
+    /// Of the operands of `concat`.
+    pub max_list_length: usize,
 }
 
 impl Level {
     /// The default.
-    pub const EIGHT_K: Level = Level { name: "8k", most_dimensions: 6, most_bytes: (1 << 31) - 1 };
+    pub const EIGHT_K: Level =
+        Level { name: "8k", max_dimensions: 6, max_bytes: (1 << 31) - 1, max_list_length: 64 };
 }
 
 const DRAFT_EXTENSIONS: &[&str] = &["mxfp", "mxfp_conv", "int64", "shape"];

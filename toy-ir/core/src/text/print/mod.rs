@@ -25,6 +25,8 @@ use crate::{Attribute, Ir, Op, Type};
 pub struct PrintOptions {
     /// `"toy.add"(%0, %1) : ...` in place of each op's custom form.
     pub generic: bool,
+    /// The same, only for the ops of this dialect.
+    pub generic_dialect: Option<&'static str>,
     pub locations: bool,
     /// `a.toy:1:2` in place of `loc("a.toy":1:2)`. It cannot be read back.
     pub pretty_locations: bool,

@@ -118,7 +118,9 @@ impl Printer<'_> {
             self.text(" = ");
         }
         let outer_dialect = std::mem::replace(&mut self.default_dialect, def.default_dialect);
-        match def.syntax.filter(|syntax| !self.options.generic && is_faithful(ir, op, syntax)) {
+        let is_of = |dialect| def.name.split_once('.').is_some_and(|(own, _)| own == dialect);
+        let is_generic = self.options.generic || self.options.generic_dialect.is_some_and(is_of);
+        match def.syntax.filter(|syntax| !is_generic && is_faithful(ir, op, syntax)) {
             Some(syntax) => {
                 self.text(match def.name.split_once('.') {
                     Some((dialect, short)) if Some(dialect) == outer_dialect => short,
