@@ -43,7 +43,7 @@ fn build_runtime(out: &Path) -> PathBuf {
         // Sharing the outer build's folder would wait for its lock.
         .env("CARGO_BUILD_BUILD_DIR", out)
         // Executables run elsewhere, so flags such as `-Ctarget-cpu=native` must not reach them.
-        .env("CARGO_ENCODED_RUSTFLAGS", "")
+        .env("CARGO_ENCODED_RUSTFLAGS", "-Cforce-frame-pointers=yes")
         .env_remove("RUSTC_WORKSPACE_WRAPPER"));
 
     let library = out.join(target).join(folder).join("libtoy_runtime.a");
@@ -57,17 +57,17 @@ fn build_runtime(out: &Path) -> PathBuf {
 /// Makes one object of what the ABI's functions use, and hides every other name. It links in a
 /// fraction of the archive's time, and needs only the C library.
 fn prelink(library: &Path, object: &Path) {
+    println!("cargo::rerun-if-changed=runtime.ld");
     let symbols = run(Command::new("nm").args(["--defined-only", "--extern-only"]).arg(library));
     let exported = symbols.split_whitespace().filter(|word| word.starts_with("toyrt_"));
     run(Command::new("cc")
-        .args(["-r", "-nostdlib", "-Wl,--gc-sections,--force-group-allocation"])
+        .args(["-r", "-nostdlib", "-Wl,--gc-sections,--force-group-allocation", "-Truntime.ld"])
         .args(exported.map(|name| format!("-Wl,--undefined={name}")))
         .arg(library)
         .args(["-lgcc_eh", "-o"])
         .arg(object));
     run(Command::new("objcopy")
         .args(["--wildcard", "--keep-global-symbol=toyrt_*", "--strip-unneeded"])
-        .args(["--remove-section=.llvmbc", "--remove-section=.llvmcmd"])
         .arg(object));
 }
 

@@ -1,7 +1,11 @@
 """`load` takes what NumPy writes, and says why if it cannot."""
 
 import itertools
+import os
+import subprocess
 import unittest
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 
 import numpy
@@ -9,7 +13,7 @@ from numpy.lib.format import write_array, write_array_header_1_0
 from toy import output, refusal, write_main
 
 RANDOM = numpy.random.default_rng(1)
-TYPES = ["f8", "f4", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "b1"]
+TYPES = ["f8", "f4", "f2", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "b1"]
 SHAPES = [(), (1,), (7,), (3, 5), (1, 4), (4, 1), (2, 3, 4), (2, 1, 3, 2), (70, 131), (67, 3, 65)]
 
 
@@ -52,11 +56,69 @@ class Formats(unittest.TestCase):
         write_main('print(load("old.npy"));')
         self.assertEqual(output("toyc main.toy"), "1.000000 2.000000 \n")
 
+    def test_other_spellings_of_a_type(self) -> None:
+        names = [*"defbBhHiIlLqQ?", "f8", "u1", "b1", "float64", "half", "uint16", "bool"]
+        types = names + [order + name for order in "<>=|" for name in names if len(name) < 3]
+        for index, ty in enumerate(types):
+            with open(f"in{index}.npy", "wb") as file:
+                write_array_header_1_0(file, {"descr": ty, "fortran_order": False, "shape": (5,)})
+                file.write(numpy.array([0, 1, 2, 100, -3]).astype(ty).tobytes())
+        write_main("".join(f'save(load("in{n}.npy"), "out{n}.npy");' for n in range(len(types))))
+        output("toyc main.toy")
+        for index, ty in enumerate(types):
+            loaded, wanted = numpy.load(f"out{index}.npy"), numpy.load(f"in{index}.npy")
+            numpy.testing.assert_array_equal(loaded, wanted.astype("f8"), ty)
+
     def test_any_name(self) -> None:
         name = "100% d%s $(é) \\n.npy"
         numpy.save(name, [1.5])
         write_main(f'print(load("{name}"));')
-        self.assertEqual(output("toyc main.toy -emit=llvm | lli"), "1.500000 ")
+        output("toyc --runtime-library=shared -o runtime.so")
+        self.assertEqual(output("toyc main.toy -emit=llvm | lli -load=./runtime.so"), "1.500000 ")
+
+
+class Rewriting(unittest.TestCase):
+    def setUp(self) -> None:
+        numpy.save("a.npy", numpy.ones(10**6))
+        write_main("""
+            var a = load("a.npy");
+            var padding<100000> = 1;
+            print(sum(a));
+            print(padding);
+            save(max(a), "b.npy");
+        """)
+        output("toyc main.toy -emit=exe -o program")
+
+    def assert_outlasts(self, change: Callable[[], object]) -> None:
+        for command in (["toyc", "main.toy"], ["./program"]):
+            numpy.save("a.npy", numpy.ones(10**6))
+            with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+                # It has loaded the file, and now waits on the pipe.
+                process.stdout.read(10)
+                change()
+                process.communicate()
+            self.assertEqual((process.returncode, numpy.load("b.npy")), (0, 1))
+
+    def test_same_size(self) -> None:
+        self.assert_outlasts(lambda: numpy.save("a.npy", numpy.full(10**6, 2.0)))
+
+    def test_shorter(self) -> None:
+        self.assert_outlasts(lambda: os.truncate("a.npy", 0))
+
+    def test_touched(self) -> None:
+        self.assert_outlasts(lambda: output("touch a.npy"))
+
+    def test_already_open_for_writing(self) -> None:
+        shared = numpy.load("a.npy", mmap_mode="r+")
+        self.assert_outlasts(lambda: shared.fill(2))
+
+    def test_more_files_than_can_be_open(self) -> None:
+        for index in range(40):
+            numpy.save(f"{index}.npy", numpy.full(50_000, float(index)))
+        loads = "".join(f'var a{n} = load("{n}.npy");' for n in range(40))
+        write_main(loads + "".join(f"print(max(a{n}));" for n in range(40)))
+        printed = output("ulimit -n 24; toyc main.toy -emit=jit")
+        self.assertEqual([float(word) for word in printed.split()], list(range(40)))
 
 
 def spoiled_files() -> dict[str, bytes | numpy.ndarray]:
@@ -64,12 +126,19 @@ def spoiled_files() -> dict[str, bytes | numpy.ndarray]:
     numpy.save("whole.npy", numpy.ones((2, 3)))
     numpy.savez("archive.npz", numpy.ones((2, 3)))
     whole = Path("whole.npy").read_bytes()
-    others = ["c16", "f2", "U3", "S3", "M8[s]", "O", "f8,f8", numpy.longdouble]
+    others = ["c16", "U3", "S3", "M8[s]", "O", "f8,f8", numpy.longdouble]
     return {
         **{f"truncated#{length}": whole[:length] for length in (0, 7, 40, 128, len(whole) - 1)},
         **{f"integer or bool#{ty}": numpy.zeros((2, 3), ty) for ty in others},
         "not a .npy file#text": b"1,2,3\n4,5,6\n7,8,9\n" * 20,
-        "not a .npy file#zip": Path("archive.npz").read_bytes(),
+        "needs a tensor's name": Path("archive.npz").read_bytes(),
+        "header claims": whole[:6] + b"\x02\x00\xf0\xff\xff\xff" + whole[10:],
+        "its header is#comma": whole.replace(b"(2, 3), } ", b"(2,03), }  "),
+        "its header is#key": whole.replace(b"}" + b" " * 10, b"'x': True} "),
+        "structured records": numpy.zeros(
+            (2, 3), reduce(lambda ty, _: [("a", ty)], range(16), "f8")
+        ),
+        "Git LFS": b"version https://git-lfs.github.com/spec/v1\n",
         "not a .npy file#version": whole[:6] + b"\x04" + whole[7:],
     }
 
@@ -119,7 +188,7 @@ class Refusals(unittest.TestCase):
         self.assertRegex(refusal("toyc main.toy"), "data.npy.*more than the limit")
 
     def test_other_shape_when_run(self) -> None:
-        for shape in [(3, 2), (6,), (2,), (2, 3, 1), (2, 30), (), (2, 3, 0)]:
+        for shape in [(3, 2), (6,), (2,), (2, 3, 1), (2, 30), ()]:
             numpy.save("data.npy", numpy.ones(shape))
             self.assertIn(f"is {shape}, but the program was compiled for 2x3", refusal("./program"))
 

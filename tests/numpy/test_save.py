@@ -1,11 +1,12 @@
 """`save` writes what NumPy would, and never loses what was there."""
 
 import os
+import struct
 import unittest
 from pathlib import Path
 
 import numpy
-from toy import evaluate, output, refusal, write_main
+from toy import evaluate, output, refusal, run, write_main
 
 
 class Save(unittest.TestCase):
@@ -37,7 +38,7 @@ class Save(unittest.TestCase):
         before = set(os.listdir())
         for launch in ("toyc main.toy", "./program"):
             output("toyc main.toy -emit=exe -o program")
-            message = refusal(f"trap '' XFSZ; ulimit -f 100; {launch}")
+            message = refusal(f"ulimit -f 100; {launch}")
             self.assertIn("cannot save `kept.npy`: File too large", message)
             self.assertEqual(numpy.load("kept.npy").tolist(), [1, 2])
             self.assertEqual(set(os.listdir()) - before, {"program"})
@@ -58,10 +59,80 @@ class Save(unittest.TestCase):
         for statement in ('print(load("data.npy"));', 'save(2, "data.npy");'):
             write_main(statement)
             numpy.save("data.npy", 1.0)
-            for stage in ("jit", "exe", "html", "mlir"):
+            for stage in ("jit", "exe", "html", "mlir", "ast", "tokens"):
                 message = refusal(f"toyc main.toy -emit={stage} -o ./data.npy")
-                self.assertIn("-o would overwrite `data.npy`", message)
+                self.assertRegex(message, "-o would overwrite `.*data.npy`")
                 self.assertEqual(numpy.load("data.npy"), 1)
+
+    def test_output_flag_spares_the_data_of_a_bad_program(self) -> None:
+        numpy.save("data.npy", 1.0)
+        write_main('print(load("data.npy"))')
+        for flag in ("-emit=html", "--list-passes"):
+            self.assertIn("-o would overwrite", refusal(f"toyc main.toy {flag} -o data.npy"))
+            self.assertEqual(numpy.load("data.npy"), 1)
+
+    def test_spares_the_source(self) -> None:
+        write_main('save(1, "./main.toy");')
+        for command in ("toyc main.toy", "toyc < main.toy", "toyc main.toy -emit=exe -o program"):
+            self.assertIn("the program's own source", refusal(command))
+        self.assertIn("def main", Path("main.toy").read_text())
+
+    def test_hard_links_stay_one_file(self) -> None:
+        first = numpy.arange(1e6)
+        numpy.save("one.npy", first)
+        os.link("one.npy", "two.npy")
+        write_main("""
+            var old = load("one.npy");
+            save([1, 2], "one.npy");
+            save(sum(old) + load("two.npy"), "sum.npy");
+        """)
+        output("toyc main.toy")
+        self.assertTrue(os.path.samefile("one.npy", "two.npy"))
+        self.assertEqual(os.path.getsize("two.npy"), os.path.getsize("sum.npy"))
+        self.assertEqual(numpy.load("sum.npy").tolist(), [first.sum() + 1, first.sum() + 2])
+
+    def test_bind_mounted_file(self) -> None:
+        if run("unshare -rm true").returncode:
+            self.skipTest("this system allows no private mounts")
+        numpy.save("outside.npy", 1.0)
+        write_main('save(2, "inside.npy");')
+        output(
+            "touch inside.npy; unshare -rm sh -c 'mount -B outside.npy inside.npy; toyc main.toy'"
+        )
+        self.assertEqual(numpy.load("outside.npy"), 2)
+
+    def test_standard_output(self) -> None:
+        write_main('print(1); save(2, "/dev/stdout"); print(3);')
+        output("echo before > log; toyc main.toy >> log")
+        self.assertRegex(Path("log").read_bytes(), rb"(?s)^before\n1.000000 \x93NUMPY.*3.000000 $")
+
+    def test_executable_through_a_dangling_link(self) -> None:
+        write_main("print(1);")
+        os.symlink("real", "dangling")
+        self.assertEqual(output("toyc main.toy -emit=exe -o dangling; ./real"), "1.000000 ")
+
+    def test_unusable_temporary_folder(self) -> None:
+        write_main("print(1);")
+        for stage in ("jit", "exe"):
+            message = refusal(f"TMPDIR=/nowhere toyc main.toy -emit={stage} -o result")
+            self.assertIn("`/nowhere` (TMPDIR)", message)
+
+    def test_access_control_lists(self) -> None:
+        def acl(*entries: tuple[int, int, int]) -> bytes:
+            return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *each) for each in entries)
+
+        access = "system.posix_acl_access"
+        shared = acl((1, 6, -1), (2, 6, os.getuid()), (4, 0, -1), (16, 6, -1), (32, 0, -1))
+        output("mkdir private; cd private; touch listed.npy plain.npy")
+        os.setxattr("private/listed.npy", access, shared)
+        os.setxattr("private", "system.posix_acl_default", shared)
+        write_main(
+            "".join(f'save(1, "private/{name}.npy");' for name in ("listed", "plain", "new"))
+        )
+        output("toyc main.toy")
+        self.assertEqual(os.getxattr("private/listed.npy", access), shared)
+        self.assertEqual(os.getxattr("private/new.npy", access), shared)
+        self.assertNotIn(access, os.listxattr("private/plain.npy"))
 
     def test_keeps_links_and_permissions(self) -> None:
         numpy.save("private.npy", 1.0)

@@ -26,8 +26,8 @@ def refusal(command: str) -> str:
     return done.stderr
 
 
-def write_main(body: str) -> None:
-    Path("main.toy").write_text(f"def main() {{\n{body}\n}}\n")
+def write_main(body: str, parameters: str = "") -> None:
+    Path("main.toy").write_text(f"def main({parameters}) {{\n{body}\n}}\n")
 
 
 def evaluate(formulas: list[str], toyc: str = "toyc", **inputs: ArrayLike) -> list[Tensor]:

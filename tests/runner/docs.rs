@@ -79,7 +79,7 @@ fn check_links(page: &Path, prose: &str) {
         let file = if file.is_empty() { page.to_owned() } else { page.with_file_name(file) };
         assert!(file.exists(), "there is no {target}");
         let wanted = format!("# {}\n", heading.replace('-', " "));
-        let has_heading = || crate::read(&file).to_lowercase().contains(&wanted);
+        let has_heading = || crate::read(&file).to_lowercase().replace('-', " ").contains(&wanted);
         assert!(heading.is_empty() || has_heading(), "there is no heading {target}");
     }
 }

@@ -115,10 +115,7 @@ fn runs_out_of_memory() {
     }
     let shell = Shell::with_file("input", calling(20, "x + x", "F(F(x))"));
     let outcome = shell.run("ulimit -v 250000; toyc input");
-    assert_eq!(
-        (outcome.status, &*outcome.stderr),
-        (Some(1), "toyc: error: out of memory while compiling\n")
-    );
+    assert_eq!((outcome.status, &*outcome.stderr), (Some(1), "toyc: error: out of memory\n"));
 }
 
 fn reports_only_the_first_problems() {

@@ -9,24 +9,42 @@ use ir_core::builtin::Processor;
 
 pub const NATIVE: &str = "native";
 
-/// LLVM aborts on a name that it does not know, and cannot be asked for those that it does.
+/// LLVM aborts on a name that it does not know, and cannot be asked for those that it does. These
+/// are all that `llc -mcpu=help` lists and that have 64 bits, which a test checks.
 #[rustfmt::skip]
 const FAMILIES: &[(Processor, &[&str])] = if cfg!(target_arch = "x86_64") {
     &[
-        (SSE, &["x86-64", "x86-64-v2", "core2", "nehalem", "westmere", "silvermont", "goldmont", "tremont"]),
+        (SSE, &[
+            "x86-64", "x86-64-v2", "amdfam10", "athlon-fx", "athlon64", "athlon64-sse3", "atom",
+            "atom_sse4_2", "atom_sse4_2_movbe", "barcelona", "bonnell", "btver1", "core2",
+            "core_2_duo_sse4_1", "core_2_duo_ssse3", "core_aes_pclmulqdq", "core_i7_sse4_2",
+            "corei7", "generic", "goldmont", "goldmont-plus", "goldmont_plus", "k8", "k8-sse3",
+            "nehalem", "nocona", "opteron", "opteron-sse3", "penryn", "silvermont", "slm",
+            "tremont", "westmere",
+        ]),
         (AVX, &[
-            "x86-64-v3", "sandybridge", "ivybridge", "haswell", "core-avx2", "broadwell", "skylake",
-            "alderlake", "raptorlake", "meteorlake", "arrowlake", "lunarlake", "sierraforest",
+            "x86-64-v3", "alderlake", "arrowlake", "arrowlake-s", "arrowlake_s", "bdver1", "bdver2",
+            "bdver3", "bdver4", "broadwell", "btver2", "clearwaterforest", "core-avx-i",
+            "core-avx2", "core_2nd_gen_avx", "core_3rd_gen_avx", "core_4th_gen_avx",
+            "core_4th_gen_avx_tsx", "core_5th_gen_avx", "core_5th_gen_avx_tsx", "corei7-avx",
+            "gracemont", "grandridge", "haswell", "ivybridge", "lunarlake", "meteorlake",
+            "pantherlake", "raptorlake", "sandybridge", "sierraforest", "skylake", "wildcatlake",
             "znver1", "znver2", "znver3",
         ]),
         (AVX_512, &[
-            "x86-64-v4", "skylake-avx512", "cascadelake", "icelake-client", "icelake-server", "tigerlake",
-            "rocketlake", "sapphirerapids", "emeraldrapids", "graniterapids", "znver4", "znver5",
+            "x86-64-v4", "cannonlake", "cascadelake", "cooperlake", "diamondrapids",
+            "emeraldrapids", "graniterapids", "graniterapids-d", "graniterapids_d",
+            "icelake-client", "icelake-server", "icelake_client", "icelake_server", "knl", "knm",
+            "mic_avx512", "novalake", "rocketlake", "sapphirerapids", "skx", "skylake-avx512",
+            "skylake_avx512", "tigerlake", "znver4", "znver5",
         ]),
     ]
 } else {
     &[(NEON, &["generic"])]
 };
+
+/// The names that older releases of LLVM lack, with the first that has each.
+const RECENT: [(&str, u32); 3] = [("diamondrapids", 20), ("novalake", 22), ("wildcatlake", 22)];
 
 const SSE: Processor = Processor { lanes: 2, vector_registers: 16 };
 const AVX: Processor = Processor { lanes: 4, vector_registers: 16 };
@@ -44,7 +62,11 @@ pub struct Cpu {
 impl Cpu {
     pub fn names() -> impl Iterator<Item = &'static str> {
         let named = FAMILIES.iter().flat_map(|(_, names)| names.iter().copied());
-        std::iter::once(NATIVE).chain(named)
+        let (linked, ..) = inkwell::support::get_llvm_version();
+        let is_known = move |name: &&str| {
+            RECENT.iter().all(|(recent, since)| recent != name || linked >= *since)
+        };
+        std::iter::once(NATIVE).chain(named.filter(is_known))
     }
 
     /// `name` is one of [`Cpu::names`].

@@ -80,18 +80,19 @@ pub fn settle() {
         let is_wanted = |input: &mut Input| unsafe {
             libc::fcntl(input.file.as_raw_fd(), libc::F_GETLEASE) != libc::F_RDLCK
         };
-        // The lease ends when both the mapping and the file are gone.
         let Some(input) = input.take_if(is_wanted) else { continue };
         let path = input.path.display();
-        if !input.has_changed()
-            && let Err(error) = pages.detach()
-        {
+        let is_whole = input.file.metadata().is_ok_and(|status| status.len() == input.version.size);
+        if is_whole && let Err(error) = pages.detach() {
             let reason = io_reason(&error);
             fail_discarding_output(format_args!(
                 "cannot keep `{path}` while it is rewritten: {reason}"
             ));
         }
-        if input.has_changed() {
+        // SAFETY: the file is open. This fails if the kernel has stopped waiting.
+        let was_in_time =
+            unsafe { libc::fcntl(input.file.as_raw_fd(), libc::F_SETLEASE, libc::F_UNLCK) == 0 };
+        if !is_whole || !was_in_time && input.has_changed() {
             fail_discarding_output(format_args!(
                 "`{path}` was rewritten while the program used it"
             ));

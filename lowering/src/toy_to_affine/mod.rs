@@ -118,8 +118,10 @@ impl<'ir> Lowering<'ir> {
             }
             def if is_input_or_output(ir, op) => {
                 let mut lowered = NewOp::new(def).operands(inputs.iter().copied());
-                if let Some(path) = ir.property(op, toy::PATH.name) {
-                    lowered = lowered.property(toy::PATH.name, path);
+                for name in [toy::PATH, toy::NAME, toy::PARAMETER].map(|each| each.name) {
+                    if let Some(value) = ir.property(op, name) {
+                        lowered = lowered.property(name, value);
+                    }
                 }
                 if def.results.is_empty() {
                     self.builder.insert(lowered);

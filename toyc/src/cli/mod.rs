@@ -27,7 +27,6 @@ use self::values::{PassList, PassListParser, one_of};
 const EXAMPLES: &str = "\
 Examples:
   toyc a.toy                            run a program
-  toyc a.toy x=data.npy steps=500       run one whose main has parameters
   toyc a.toy -emit=mlir -opt            print its optimized IR
   toyc a.toy -emit=html -opt -o a.html  show each pass on a web page
   toyc a.toy -emit=exe -opt -o a        make an executable
@@ -105,8 +104,8 @@ pub struct ManualFlags {
     #[arg(long)]
     pub list_passes: bool,
 
-    /// Print completions for a shell
-    #[arg(long, value_name = "SHELL")]
+    /// Print completions for a shell, such as bash or zsh
+    #[arg(long, value_name = "SHELL", hide_possible_values = true)]
     pub completions: Option<Shell>,
 
     /// Print the man page
@@ -114,7 +113,7 @@ pub struct ManualFlags {
     pub man_page: bool,
 
     /// Write the run-time library: shared for `lli -load`, or an object to link
-    #[arg(long, value_name = "FORM", requires = "output")]
+    #[arg(long, value_name = "FORM", requires = "output", hide_short_help = true)]
     pub runtime_library: Option<LibraryForm>,
 
     /// Print this help
