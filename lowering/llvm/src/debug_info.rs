@@ -155,9 +155,12 @@ impl DebugInfo<'_> {
 /// Buffers are allocated at the top of a function. If each allocation had the line that needs it,
 /// a debugger would stop there before the lines above had run.
 fn prologue(ir: &Ir, function: Op) -> impl Iterator<Item = Op> {
-    ir.walk(function).skip(1).take_while(|&op| {
+    ir.walk(function).skip(1).take_while(move |&op| {
         let allocates = || ir.used_symbol(op).is_some_and(|callee| callee.contains("alloc"));
-        if ir.is(op, &llvm::CALL) {
+        if ir.location(op) == ir.location(function) {
+            // This is start-up code, which comes before the allocations.
+            true
+        } else if ir.is(op, &llvm::CALL) {
             allocates()
         } else {
             !ir.is(op, &llvm::LOAD) && !ir.is(op, &llvm::STORE)
