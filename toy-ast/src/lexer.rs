@@ -14,7 +14,8 @@ use crate::token::{Token, Tokens};
 pub fn lex<'s>(text: &'s str, problems: &mut Problems) -> Result<Tokens<'s>, Diagnostic> {
     let mut tokens = Tokens { text, kinds: Vec::new(), spans: Vec::new(), tensors: Vec::new() };
     let mut lexer = Lexer::new(text, problems);
-    let mut depth = 0usize;
+    // A closer of the wrong kind closes nothing, or the parser could get deeper than this count.
+    let mut closers = Vec::new();
     loop {
         let (mut token, start) = (lexer.token, lexer.span);
         if token != Token::OpenBracket
@@ -31,13 +32,13 @@ pub fn lex<'s>(text: &'s str, problems: &mut Problems) -> Result<Tokens<'s>, Dia
             };
         }
         match token {
-            Token::OpenParen | Token::OpenBrace | Token::OpenBracket => depth += 1,
-            Token::CloseParen | Token::CloseBrace | Token::CloseBracket => {
-                depth = depth.saturating_sub(1);
-            }
+            Token::OpenParen => closers.push(Token::CloseParen),
+            Token::OpenBrace => closers.push(Token::CloseBrace),
+            Token::OpenBracket => closers.push(Token::CloseBracket),
+            _ if closers.last() == Some(&token) => _ = closers.pop(),
             _ => {}
         }
-        if depth > limits::NESTING {
+        if closers.len() > limits::NESTING {
             return Err(limits::nesting_exceeded(start));
         }
         if tokens.kinds.len() >= limits::TOKENS && token != Token::End {

@@ -24,9 +24,9 @@ impl CallGraph {
         let mut callees = FxHashMap::default();
         let mut dependencies = Dependencies::among(functions.len());
         for (number, &function) in functions.iter().enumerate() {
-            // Names inside a nested module refer to its own functions.
-            let calls = ir.walk(function).filter(|&op| ir.def(op).inline_with_cast.is_some());
-            for call in calls.filter(|&call| nearest_symbol_table(ir, call) == Some(module.op)) {
+            let mut calls = Vec::new();
+            find_calls(ir, function, &mut calls);
+            for call in calls {
                 let Some(callee) = symbols.target(call) else { continue };
                 callees.insert(call, callee);
                 dependencies.add(number, numbers[&callee], ir.span(call));
@@ -70,13 +70,9 @@ impl CallGraph {
             let mut size = Size::default();
             for (op, depth) in nested_ops(ir, function) {
                 let mut added = match self.callee(ir, op) {
-                    _ if ir.has(op, Traits::TERMINATOR)
-                        || !is_multiplied && ir.def(op).inline_with_cast.is_none() =>
-                    {
-                        continue;
-                    }
                     Some(callee) => sizes[&callee].plus(Size::of_call(ir, op, callee)),
-                    None => Size::of_op(ir, op),
+                    None if is_multiplied && !ir.has(op, Traits::TERMINATOR) => Size::of_op(ir, op),
+                    None => continue,
                 };
                 added.depth += depth;
                 size = size.plus(added);
@@ -145,9 +141,16 @@ fn nested_ops(ir: &Ir, root: Op) -> impl Iterator<Item = (Op, usize)> {
     })
 }
 
-fn nearest_symbol_table(ir: &Ir, op: Op) -> Option<Op> {
-    std::iter::successors(Some(op), |&op| ir.parent_op(op))
-        .find(|&op| ir.has(op, Traits::SYMBOL_TABLE))
+/// Leaves out those in a nested module, whose names refer to its own functions.
+fn find_calls(ir: &Ir, op: Op, calls: &mut Vec<Op>) {
+    if ir.def(op).inline_with_cast.is_some() {
+        calls.push(op);
+    }
+    if !ir.regions(op).is_empty() && !ir.has(op, Traits::SYMBOL_TABLE) {
+        for inner in ir.nested_blocks(op).flat_map(|block| ir.ops(block)) {
+            find_calls(ir, inner, calls);
+        }
+    }
 }
 
 /// `op` has just brought the program to `total`, by adding `added`.

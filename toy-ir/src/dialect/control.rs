@@ -103,6 +103,11 @@ impl OpView for If {
     }
 }
 
+/// Whether `def` is a loop or a branch.
+pub fn is_control(def: &OpDef) -> bool {
+    *def == FOR || *def == WHILE || *def == IF
+}
+
 const fn terminator(name: &'static str, summary: &'static str) -> OpDef {
     OpDef {
         summary,
@@ -110,9 +115,7 @@ const fn terminator(name: &'static str, summary: &'static str) -> OpDef {
         more_operands: Some(F64_TENSOR),
         syntax: Some(&[TypedOperands, Attributes]),
         verify: Some(|ir, op| {
-            let is_inside = ir
-                .parent_op(op)
-                .is_some_and(|parent| [&FOR, &WHILE, &IF].contains(&ir.def(parent)));
+            let is_inside = ir.parent_op(op).is_some_and(|parent| is_control(ir.def(parent)));
             ir.require(op, is_inside, "this must end a block of `toy.for`, `toy.while` or `toy.if`")
         }),
         ..OpDef::named(name)

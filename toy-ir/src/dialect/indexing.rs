@@ -104,6 +104,9 @@ impl Indexing {
     pub(crate) fn resolve(ir: &Ir, op: Op, operands: &Operands) -> Result<Indexing, Mismatch> {
         let shape = operands[0];
         let forms = Form::all_of(ir, op);
+        if shape.is_empty() && forms.len() > 0 {
+            return Err(Mismatch::new("a scalar cannot be indexed").help("use the value as it is"));
+        }
         if forms.len() > shape.len() {
             let (given, rank) =
                 (counted(forms.len(), "subscript"), counted(shape.len(), "dimension"));

@@ -25,7 +25,7 @@ use constcat::concat_slices;
 use ir_core::{Dialect, OpDef};
 
 pub use self::constant::{CONSTANT, Constant};
-pub use self::control::{CONDITION, FOR, For, IF, If, WHILE, While, YIELD};
+pub use self::control::{CONDITION, FOR, For, IF, If, WHILE, While, YIELD, is_control};
 pub use self::elementwise::*;
 pub use self::forms::spelling;
 pub use self::functions::{FUNC, GENERIC_CALL, RETURN};

@@ -64,3 +64,32 @@ impl Liveness {
         outer
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use toy_source::{Problems, Source};
+
+    use super::Liveness;
+    use crate::dialect::UPDATE;
+    use crate::{IrgenOptions, generate};
+
+    /// For each update in `body`, whether it is given the last hold on its source.
+    fn in_place(body: &str) -> Vec<bool> {
+        let text = format!("def main(a, b) {{ {body} }}");
+        let (source, problems) =
+            (Source::decode("input", text.as_bytes()), &mut Problems::default());
+        let tree = toy_ast::parse(&source, problems);
+        let module = generate(&tree, IrgenOptions { private_functions: true }, problems);
+        let ir = &module.ir;
+        let liveness = Liveness::of(ir, ir.body_ops(module.op));
+        let updates = ir.walk(module.op).filter(|&op| ir.is(op, &UPDATE));
+        updates.map(|op| liveness.releases[op].before.contains(&ir.operand(op, 0))).collect()
+    }
+
+    #[test]
+    fn a_source_is_released_unless_it_is_needed_again() {
+        assert_eq!(in_place("for i in b { if i { a[i] = 1; } else { a[i] = 2; } }"), [true, true]);
+        assert_eq!(in_place("var old = a; a[0] = 1; print(old); a[0] = 2;"), [false, true]);
+        assert_eq!(in_place("for i in b { var copy = a; copy[i] = 1; }"), [false]);
+    }
+}

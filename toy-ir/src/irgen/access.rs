@@ -71,7 +71,7 @@ impl Body<'_, '_> {
             return Some(());
         }
         let old = Typed { value: self.read(variable, &path)?, kind };
-        let part = self.as_tensor(found?, value.span, "a part of a tensor")?;
+        let part = self.as_tensor(found?, value.span, "assigning to a part")?;
         let new = self.updated(old, target, &steps[path.len()..], part)?;
         let (_, held) = self.variables.get(variable.text)?.contents.as_mut()?;
         held.piece(&mut self.builder, positions).update(new);

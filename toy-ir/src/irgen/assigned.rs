@@ -50,7 +50,7 @@ impl<'a> Assigned<'a> {
                     }
                     Statement::For(_) | Statement::While(_) | Statement::If(_) => {
                         let found = self.find(inner, allowance)?;
-                        targets.extend(found.iter().cloned().filter(is_outer));
+                        targets.extend(found.iter().filter(|it| is_outer(it)).cloned());
                         self.0.insert(inner.head()?.start, found);
                     }
                     _ => {}

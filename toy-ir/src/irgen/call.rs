@@ -123,10 +123,7 @@ impl<'a, 'g> Body<'a, 'g> {
             )
             .maybe_help(hints::for_function(text))
             .maybe_help(did_you_mean(text, names))
-            .help(format!(
-                "the built-in functions are `{}`",
-                itertools::join(builtin_names(), "`, `")
-            ))
+            .help("docs/language.md lists the built-in functions")
     }
 
     fn function(&self, name: Name) -> Option<&'g Function<'a>> {

@@ -44,7 +44,6 @@ impl<'a> Body<'a, '_> {
         }
     }
 
-    // ANCHOR: for
     fn for_loop(&mut self, control: &Control, repeat: &'a For<'a>) -> Option<()> {
         self.go_deeper(control, repeat.keyword)?;
         let bounds = self.bounds(repeat);
@@ -63,7 +62,6 @@ impl<'a> Body<'a, '_> {
         );
         Some(())
     }
-    // ANCHOR_END: for
 
     fn while_loop(&mut self, control: &Control, repeat: &'a Guarded<'a>) -> Option<()> {
         self.go_deeper(control, repeat.keyword)?;

@@ -122,3 +122,31 @@ impl Held {
         self.base.expect("what is not among the pieces is in the base")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use ir_core::Location;
+
+    use super::*;
+    use crate::dialect::struct_type;
+
+    #[test]
+    fn a_struct_is_put_together_only_when_it_is_read_whole() {
+        let mut ir = Ir::default();
+        let ty = struct_type(&mut ir, [Type::UNRANKED_TENSOR; 3]);
+        let (_, block) = ir.new_body(&[ty, Type::UNRANKED_TENSOR], Location::UNKNOWN);
+        let [whole, new] = [0, 1].map(|index| ir.arguments(block).at(index));
+        let builder = &mut Builder::new(&mut ir, Place::End(block), Location::UNKNOWN);
+
+        let mut held = Held::new(builder, whole, None);
+        held.piece(builder, [1]).update(new);
+        assert!(held.read(builder, &[(1, Span::default())]) == new);
+        assert!(!builder.ops(block).any(|op| builder.is(op, &STRUCT)));
+
+        let joined = held.read(builder, &[]);
+        assert!(builder.operand(builder.defining_op(joined).unwrap(), 1) == new);
+        assert!(held.read(builder, &[]) == joined);
+        held.piece(builder, [0]).update(new);
+        assert!(held.read(builder, &[]) != joined);
+    }
+}

@@ -66,7 +66,9 @@ impl<'a> Variables<'a> {
             variable.contents = None;
         }
         let help = match what {
-            "variable" => format!("to give it a new value, write `{} = ...;`", name.text),
+            "variable" => {
+                format!("choose another name, or assign to it with `{} = ...;`", name.text)
+            }
             _ => "give this one another name".to_owned(),
         };
         Err(Diagnostic::redefinition(what, name.text, name.span, first).help(help))
@@ -84,5 +86,25 @@ impl<'a> Variables<'a> {
     pub fn leave(&mut self, Scope(outer): Scope) {
         let local = self.in_scope.drain(std::mem::replace(&mut self.outer, outer)..);
         self.ended.extend(local.filter_map(|(name, variable)| Some((name, variable.definition?))));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_hides_no_name_and_takes_its_own_with_it() {
+        let name = |text, start| Name { text, span: Span::from(start..start + 1) };
+        let mut variables = Variables::default();
+        variables.define("variable", name("a", 0), None).unwrap();
+        let scope = variables.enter();
+        assert!(variables.define("variable", name("a", 1), None).is_err());
+        variables.define("variable", name("b", 2), None).unwrap();
+        variables.leave(scope);
+
+        assert!(variables.names().eq(["a"]));
+        assert_eq!(variables.ended("b"), Some(Span::from(2..3)));
+        variables.define("variable", name("b", 3), None).unwrap();
     }
 }

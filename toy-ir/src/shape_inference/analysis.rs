@@ -11,7 +11,7 @@ use toy_source::wording::counted;
 use toy_source::{Diagnostic, Problems, Span, limits};
 
 use super::values::{Contents, Recipes};
-use crate::dialect::{self, FOR, IF, STRUCT, StructAccess, WHILE, shapes};
+use crate::dialect::{self, STRUCT, StructAccess, is_control, shapes};
 use crate::files::{Files, NarrowFloat};
 
 /// What is known of a value.
@@ -24,7 +24,7 @@ pub enum Known {
     /// A struct literal, and the op that made it.
     Literal(Attribute, Op),
     /// A computed struct, whose fields start here in [`Analysis::fields`].
-    Struct(usize),
+    Struct(u32),
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +42,8 @@ pub enum Finding {
     Operand(Op, Value, Numbers),
     /// The op itself is.
     Result(Op, Numbers),
+    /// The op is an update, whose value may have more dimensions than the part.
+    Update(Op),
     /// The op is a load from narrower floats.
     Stored(Op, NarrowFloat),
 }
@@ -115,7 +117,7 @@ impl<'a> Analysis<'a> {
             if cursor.is_none() {
                 return op;
             }
-            if [&FOR, &WHILE, &IF].contains(&self.ir.def(op)) {
+            if is_control(self.ir.def(op)) {
                 crate::with_stack(|| self.control(op));
                 continue;
             }
@@ -148,14 +150,14 @@ impl<'a> Analysis<'a> {
         if ir.is(op, &STRUCT) {
             let first = self.fields.len();
             self.fields.extend(ir.operands(op).map(|field| self.known[field]));
-            return Known::Struct(first);
+            return Known::Struct(first as u32);
         }
         let Some(StructAccess { input, index }) = ir.view(op) else { return Known::Nothing };
         match self.known[input] {
             Known::Literal(fields, origin) => ir
                 .as_array(fields)
                 .map_or(Known::Nothing, |fields| literal(ir, fields[index], origin)),
-            Known::Struct(first) => self.fields[first + index],
+            Known::Struct(first) => self.fields[first as usize + index],
             _ => Known::Nothing,
         }
     }
@@ -188,9 +190,9 @@ impl<'a> Analysis<'a> {
         self.known[value] = known;
     }
 
-    pub fn note(&mut self, findings: impl IntoIterator<Item = Finding>) {
+    pub fn note(&mut self, finding: Finding) {
         if let Some(all) = &mut self.findings {
-            all.extend(findings);
+            all.push(finding);
         }
     }
 

@@ -84,7 +84,8 @@ impl Analysis<'_> {
             numbers.map(|numbers| known::bound(numbers[0]).map(|_| numbers)).transpose()
         });
         match checked {
-            Ok(numbers) => self.note(numbers.map(|numbers| Finding::Operand(op, bound, numbers))),
+            Ok(Some(numbers)) => self.note(Finding::Operand(op, bound, numbers)),
+            Ok(None) => {}
             Err(mismatch) => {
                 let error = self.ir.error(op, mismatch.message).maybe_help(mismatch.help);
                 self.report(op, error.here("for this loop").label(tensor.origin, "the bound"));
@@ -113,10 +114,10 @@ impl Analysis<'_> {
         let [old, new] = [before, after].map(|tensor| spell_shape(self.shape(tensor)));
         Diagnostic::error(
             span,
-            format!("a loop cannot change the shape of {name}, from {old} to {new}"),
+            format!("{name} has shape {old} before this loop, but {new} after a trip"),
         )
-        .here(format!("this makes it {new}"))
-        .label(before.origin, format!("it gets the shape {old} here"))
+        .here(format!("this gives it shape {new}"))
+        .label(before.origin, format!("it gets shape {old} here"))
         .help("start it in its full shape, as with `zeros([2, 3])`, and assign to its parts")
     }
 
@@ -131,8 +132,8 @@ impl Analysis<'_> {
         let [here, there] = [this, other].map(|tensor| spell_shape(self.shape(tensor)));
         let message = format!("{name} has shape {here} after this branch, but {there} otherwise");
         Diagnostic::error(span, message)
-            .here(format!("this makes it {here}"))
-            .label(other.origin, format!("it gets the shape {there} here"))
+            .here(format!("this gives it shape {here}"))
+            .label(other.origin, format!("it gets shape {there} here"))
             .help("shapes are fixed when compiling, so they cannot depend on the branch taken")
     }
 

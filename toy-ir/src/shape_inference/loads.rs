@@ -35,7 +35,9 @@ impl Analysis<'_> {
                 }
             },
         };
-        self.note(stored.map(|stored| Finding::Stored(op, stored)));
+        if let Some(stored) = stored {
+            self.note(Finding::Stored(op, stored));
+        }
         match known {
             Known::Tensor(tensor) => as_loaded(tensor.ty, tensor.origin),
             _ => Known::Nothing,

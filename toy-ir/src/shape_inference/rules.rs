@@ -12,50 +12,58 @@ use crate::dialect::{self, INDEX, UPDATE, ZEROS, shapes};
 
 impl Analysis<'_> {
     pub fn apply_rule(&mut self, op: Op) -> Known {
-        let operands = self.ir.operands(op).map(|operand| self.tensor(operand));
-        let Some(operands) = operands.collect::<Option<SmallVec<_, 2>>>() else {
-            return Known::Nothing;
-        };
-        let (shape, findings) = match self.infer(op, &operands) {
-            Ok(inferred) => inferred,
+        let mut operands = SmallVec::<_, 2>::new();
+        for operand in self.ir.operands(op) {
+            let Some(tensor) = self.tensor(operand) else { return Known::Nothing };
+            operands.push(tensor);
+        }
+        let shape = match self.infer(op, &operands) {
+            Ok(shape) => shape,
             Err(mismatch) => {
                 let error = self.explain(op, &operands, mismatch);
                 return error.map_or(Known::Nothing, |error| self.report(op, error));
             }
         };
-        self.note(findings);
-        let ty = self.ir.tensor_type(&shape);
-        let contents =
-            if let Some(numbers) = dialect::measure(self.ir.def(op), self.shape(operands[0])) {
-                self.note([Finding::Result(op, numbers[..].into())]);
+        // Most results have their first operand's type, which saves looking it up.
+        let keeps_shape = shape.iter().eq(self.shape(operands[0]));
+        let ty = if keeps_shape { operands[0].ty } else { self.ir.tensor_type(&shape) };
+
+        let def = self.ir.def(op);
+        if *def == ZEROS {
+            self.note(Finding::Result(op, [0.0].into()));
+        } else if *def == UPDATE {
+            self.note(Finding::Update(op));
+        }
+        let contents = match dialect::measure(def, self.shape(operands[0])) {
+            Some(numbers) => {
+                self.note(Finding::Result(op, numbers[..].into()));
                 Contents::Literal(self.ir.dense_attribute(ty, &numbers))
-            } else {
-                self.note(self.ir.is(op, &ZEROS).then(|| Finding::Result(op, [0.0].into())));
+            }
+            None => {
                 let contents = operands.iter().map(|operand| operand.contents);
                 self.recipes.derive(self.ir, op, shape.iter().product(), contents)
-            };
+            }
+        };
         Known::Tensor(KnownTensor { ty, origin: self.ir.span(op), contents })
     }
 
-    /// Gives the result's shape, and the operands whose values the rule has read.
-    fn infer(&self, op: Op, operands: &[KnownTensor]) -> Result<(Shape, Vec<Finding>), Mismatch> {
+    /// Gives the result's shape, and notes the operands whose values the rule has read.
+    fn infer(&mut self, op: Op, operands: &[KnownTensor]) -> Result<Shape, Mismatch> {
         let ir = &*self.ir;
-        let read = RefCell::new(Vec::new());
+        let findings = RefCell::new(self.findings.as_mut());
         let numbers = |position: usize| {
             let numbers = self.recipes.numbers(ir, operands[position].contents)?;
             // Indices are read only to be checked, and a `range` is better left as it is.
-            if numbers.len() == 1 || !ir.is(op, &INDEX) && !ir.is(op, &UPDATE) {
-                read.borrow_mut().push(Finding::Operand(
-                    op,
-                    ir.operand(op, position),
-                    numbers.clone(),
-                ));
+            if let Some(findings) = &mut *findings.borrow_mut()
+                && (numbers.len() == 1 || !ir.is(op, &INDEX) && !ir.is(op, &UPDATE))
+            {
+                findings.push(Finding::Operand(op, ir.operand(op, position), numbers.clone()));
             }
             Some(numbers)
         };
-        let shapes: SmallVec<_, 2> = operands.iter().map(|&operand| self.shape(operand)).collect();
-        let shape = shapes::infer(ir, op, &Operands { shapes: &shapes, numbers: &numbers })?;
-        Ok((shape, read.take()))
+        let shape = |operand: &KnownTensor| ir.shape(operand.ty).unwrap_or_default();
+        let shapes: SmallVec<_, 2> = operands.iter().map(shape).collect();
+        shapes::infer(ir, op, &Operands { shapes: &shapes, numbers: &numbers })
     }
 
     /// `None` if the mismatch may be none.

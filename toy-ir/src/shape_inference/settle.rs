@@ -1,34 +1,39 @@
 //! Writes what the walk has found into the IR, so that no later pass has to work anything out.
 
-use ir_core::{Builder, NewOp, Op, Shape, Value};
+use ir_core::{Block, Builder, IdRange, NewOp, Op, Shape, Value};
 
 use super::analysis::{Analysis, Finding};
-use crate::dialect::{CONSTANT, Constant, FOR, IF, Indexing, LOAD, RESHAPE, STORED, UPDATE, WHILE};
+use crate::dialect::{CONSTANT, Constant, Indexing, LOAD, RESHAPE, STORED, is_control};
 
 impl Analysis<'_> {
     pub fn settle(&mut self, function: Op) {
-        let ops: Vec<Op> = self.ir.walk(function).skip(1).collect();
-        ops.iter().for_each(|&op| self.write_types(op));
+        self.write_types_in(self.ir.body(function).expect("a verified `toy.func` has a body"));
         // Backwards, so that the values which a finding names have not been replaced yet.
         for finding in self.findings.take().into_iter().flatten().rev() {
             self.apply(finding);
         }
-        for op in ops {
-            if self.ir.is(op, &UPDATE) {
-                self.drop_extra_dimensions(op);
+    }
+
+    fn write_types_in(&mut self, block: Block) {
+        let mut cursor = self.ir.first_op(block);
+        while let Some(op) = cursor {
+            cursor = self.ir.next_op(op);
+            let def = self.ir.def(op);
+            if is_control(def) {
+                for inner in self.ir.nested_blocks(op).collect::<Vec<_>>() {
+                    self.write_types(self.ir.arguments(inner));
+                    self.write_types_in(inner);
+                }
+            }
+            // The type of a call or a field must stay as the function or the struct declares it.
+            if def.infer_shape.is_some() || *def == CONSTANT || *def == LOAD || is_control(def) {
+                self.write_types(self.ir.results(op));
             }
         }
     }
 
-    fn write_types(&mut self, op: Op) {
-        // The type of a call or a field must stay as the function or the struct declares it.
-        let def = self.ir.def(op);
-        if def.infer_shape.is_none() && ![&CONSTANT, &LOAD, &FOR, &WHILE, &IF].contains(&def) {
-            return;
-        }
-        let blocks: Vec<_> =
-            self.ir.nested_blocks(op).map(|block| self.ir.arguments(block)).collect();
-        for value in self.ir.results(op).chain(blocks.into_iter().flatten()) {
+    fn write_types(&mut self, values: IdRange<Value>) {
+        for value in values {
             if let Some(tensor) = self.tensor(value) {
                 self.ir.set_type(value, tensor.ty);
             }
@@ -53,6 +58,7 @@ impl Analysis<'_> {
                 let constant = self.constant_like(self.ir.result(op), op, &numbers);
                 self.ir.replace(op, constant);
             }
+            Finding::Update(op) => _ = self.drop_extra_dimensions(op),
             Finding::Stored(op, stored) => {
                 let ty = stored.ty(self.ir);
                 let ty = self.ir.type_attribute(ty);
@@ -72,16 +78,10 @@ impl Analysis<'_> {
     /// `a[0] = [[1, 2]]` becomes `a[0] = [1, 2]`.
     fn drop_extra_dimensions(&mut self, op: Op) -> Option<()> {
         let operands: Vec<Value> = self.ir.operands(op).collect();
-        let shape_of = |value| {
-            self.ir.shape(self.ir.type_of(value)).or_else(|| Some(self.shape(self.tensor(value)?)))
-        };
-        let (&value, others) = operands.split_last()?;
-        let shape = shape_of(value)?;
-        let rank = Indexing::part_rank(
-            self.ir,
-            op,
-            &others.iter().map(|&it| shape_of(it)).collect::<Option<Vec<_>>>()?,
-        );
+        let shapes = operands.iter().map(|&operand| Some(self.shape(self.tensor(operand)?)));
+        let shapes: Vec<_> = shapes.collect::<Option<_>>()?;
+        let (&value, shape) = operands.last().zip(shapes.last())?;
+        let rank = Indexing::part_rank(self.ir, op, &shapes);
         let kept = Shape::from(&shape[shape.len().checked_sub(rank).filter(|&extra| extra > 0)?..]);
         let ty = self.ir.tensor_type(&kept);
         let reshaped =
