@@ -2,7 +2,7 @@
 //! within 4 GB of address space.
 
 use libtest_mimic::Trial;
-use toy_source::limits::{NESTING, RANK, REPORTED_PROBLEMS, STRUCT_NESTING};
+use toy_source::limits::{BLOCK_NESTING, NESTING, RANK, REPORTED_PROBLEMS, STRUCT_NESTING};
 
 use crate::shell::{Outcome, Shell};
 
@@ -16,6 +16,7 @@ const WORKING: &[Case] = &[
     ("signs", || printing(&nest("-", "1", "", 100_001)), "-1.000000 "),
     ("rank", || printing(&format!("transpose(2 * {})", nest("[", "1", "]", RANK))), "2.000000 \n"),
     ("struct-nesting", || nested_structs(STRUCT_NESTING), "1.000000 "),
+    ("known-chain", || printing(&format!("zeros({}1)", "0 + ".repeat(100_000))), "0.000000 "),
     ("scalar-sum", || printing(&["1"; 100_000].join(" + ")), "100000.000000 "),
     ("tensor-sum", || printing(&["[1, 2]"; 100_000].join(" + ")), "100000.000000 200000.000000 "),
     ("call-chain", || calling(20_000, "x + 1", "F(x) + 1"), "20001.000000 "),
@@ -42,6 +43,7 @@ const WORKING: &[Case] = &[
 const REFUSED: &[Case] = &[
     ("parentheses", || printing(&nest("(", "1", ")", NESTING - 1)), "limit of 1024 levels"),
     ("open-parentheses", || printing(&"(".repeat(5_000_000)), "limit of 1024 levels"),
+    ("wrong-closers", || in_main(&"if x { );".repeat(500_000)), "limit of 1024 levels"),
     ("literal-rank", || printing(&nest("[", "1", "]", RANK + 1)), "limit of 64 dimensions"),
     ("open-brackets", || printing(&"[".repeat(5_000_000)), "limit of 64 dimensions"),
     (
@@ -51,6 +53,42 @@ const REFUSED: &[Case] = &[
     ),
     ("elements", || "def main() { var a<8589934593> = 1; }".into(), "limit of 8,589,934,592"),
     ("struct-nesting", || nested_structs(STRUCT_NESTING + 1), "limit of 512 levels"),
+    ("blocks", || in_main(&nest("if 1 { ", "", "}", BLOCK_NESTING + 1)), "limit of 500 levels"),
+    ("else-ifs", || in_main(&["if x { }"; 100_000].join(" else ")), "limit of 500 levels"),
+    (
+        "blocks-by-inlining",
+        || {
+            calling(BLOCK_NESTING + 1, "x", "F(x)")
+                .replace("{ return f", "{ if x { x = f")
+                .replace("(x); }", "(x); } return x; }")
+        },
+        "limit of 500 levels",
+    ),
+    (
+        "carried",
+        || {
+            in_main(
+                &(series(10_000, "", "var aN = 1;")
+                    + &nest("if x { ", &series(10_000, "", "aN = 2;"), "}", 400)),
+            )
+        },
+        "limit of 3,000,000 tensors",
+    ),
+    (
+        "computed-struct-size",
+        || {
+            in_main(&format!(
+                "var a0 = x; {}",
+                (0..60).map(|n| format!("var a{} = {{a{n}, a{n}}};", n + 1)).collect::<String>()
+            ))
+        },
+        "limit of 100,000 tensors",
+    ),
+    (
+        "known-elements",
+        || printing(&format!("zeros((range(4096){})[1])", " + 0".repeat(10_000))),
+        "limit of 33,554,432 elements",
+    ),
     ("struct-size", || structs(60, "F a; F b;"), "limit of 100,000 tensors"),
     ("operations", || calling(60, "x + 1", "F(F(x))"), "limit of 3,000,000 operations"),
     ("calls-that-do-nothing", || calling(200, "x", "F(F(x))"), "limit of 30,000,000 calls"),
@@ -149,6 +187,10 @@ fn run(program: &str, flags: &str) -> Outcome {
 
 fn nest(open: &str, inside: &str, close: &str, depth: usize) -> String {
     format!("{}{inside}{}", open.repeat(depth), close.repeat(depth))
+}
+
+fn in_main(statements: &str) -> String {
+    format!("def main() {{ var x = 1; {statements} print(x); }}")
 }
 
 fn printing(expression: &str) -> String {

@@ -3,6 +3,7 @@
 mod docs;
 mod edited_loops;
 mod generator;
+mod interpreter;
 mod invariants;
 mod limits;
 mod listings;
@@ -24,6 +25,7 @@ fn main() {
     let suites = [
         listings::tests,
         programs::tests,
+        interpreter::tests,
         messages::tests,
         docs::tests,
         reference::tests,
