@@ -52,6 +52,14 @@ def claiming(archive: bytes, size: int) -> bytes:
     return bytes(changed)
 
 
+def overlapping(archive: bytes) -> bytes:
+    """With a second entry, under another name, for the bytes of its one member."""
+    start, end = archive.rindex(b"PK\x01\x02"), archive.rindex(b"PK\x05\x06")
+    entries = archive[start:end] + archive[start:end].replace(b"a.npy", b"b.npy")
+    ending = struct.pack("<4s4xHHIIH", b"PK\x05\x06", 2, 2, len(entries), start, 0)
+    return archive[:start] + entries + ending
+
+
 def loaded(name: str) -> numpy.ndarray:
     write_main(f'save(load("w", "{name}"), "out.npy");')
     output("toyc main.toy")
@@ -101,6 +109,7 @@ class Archives(unittest.TestCase):
             "huge table": struct.pack("<Q", 2**32 - 1) + b"{}",
             "nested table": struct.pack("<Q", 10**5 + 5) + b'{"a":' + b"[" * 10**5,
             "truncated zip": zipped(whole)[:-10],
+            "overlapping zip": overlapping(stored),
             "flipped bit": stored.replace(data, data[:-1] + b"\x41"),
             "huge claim": claiming(zipped(npy((2**28,), data)), 128 + 2**31),
             "long member": zipped(whole + bytes(10**7)),

@@ -101,6 +101,18 @@ class Save(unittest.TestCase):
         )
         self.assertEqual(numpy.load("outside.npy"), 2)
 
+    def test_without_the_right_to_write(self) -> None:
+        # Root has every right, unless it gives them up.
+        user = "setpriv --bounding-set=-all " if os.geteuid() == 0 else ""
+        os.mkdir("closed")
+        for name in ("closed/open.npy", "protected.npy"):
+            numpy.save(name, 1.0)
+        output("chmod a-w closed protected.npy")
+        self.addCleanup(os.chmod, "closed", 0o700)
+        write_main('save(2, "closed/open.npy"); save(2, "protected.npy");')
+        self.assertIn("`protected.npy`: Permission denied", refusal(f"{user}toyc main.toy"))
+        self.assertEqual((numpy.load("closed/open.npy"), numpy.load("protected.npy")), (2, 1))
+
     def test_standard_output(self) -> None:
         write_main('print(1); save(2, "/dev/stdout"); print(3);')
         output("echo before > log; toyc main.toy >> log")

@@ -18,13 +18,11 @@ pub fn asked_for(flags: &ManualFlags) -> Option<io::Result<Vec<u8>>> {
     } else if flags.man_page {
         let written = clap_mangen::Man::new(Arguments::command()).render(&mut text);
         written.expect("writing to memory cannot fail");
-    } else if let Some(form) = flags.runtime_library {
-        return Some(match form {
+    } else {
+        return Some(match flags.runtime_library? {
             LibraryForm::Object => Ok(link::RUNTIME.to_vec()),
             LibraryForm::Shared => link::shared_runtime(),
         });
-    } else {
-        return None;
     }
     Some(Ok(text))
 }

@@ -12,6 +12,7 @@ use toy_source::Diagnostic;
 
 use crate::Cpu;
 use crate::debug_info::{DebugInfo, locations_of_lines};
+use crate::out_of_memory::write_to_memory;
 use crate::translate::{check_symbols, translate};
 use crate::units::{self, Unit};
 
@@ -71,7 +72,7 @@ impl<'a> Backend<'a> {
         self.compile(unit, |module, machine| {
             let failure =
                 |error| self.source.ir.error(self.source.op, format!("LLVM failed: {error}"));
-            Ok(machine.write_to_memory_buffer(module, kind).map_err(failure)?.as_slice().to_vec())
+            write_to_memory(machine, module, kind).map_err(failure)
         })
     }
 

@@ -49,6 +49,9 @@ impl Executable {
                     object.len(),
                     c"".as_ptr(),
                 );
+                if copy.is_null() {
+                    return Err(io::ErrorKind::OutOfMemory.into());
+                }
                 check(LLVMOrcLLJITAddObjectFile(
                     handle,
                     LLVMOrcLLJITGetMainJITDylib(handle),

@@ -1,7 +1,13 @@
 //! LLVM aborts when it runs out of memory, and its C API cannot change that. These two C++ functions
 //! can, so they are called by their mangled names.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::{CStr, c_char, c_void};
+use std::{ptr, slice};
+
+use inkwell::llvm_sys::core::{LLVMDisposeMemoryBuffer, LLVMGetBufferSize, LLVMGetBufferStart};
+use inkwell::llvm_sys::target_machine::{LLVMCodeGenFileType, LLVMTargetMachineEmitToMemoryBuffer};
+use inkwell::module::Module;
+use inkwell::targets::{FileType, TargetMachine};
 
 type BadAllocHandler = extern "C" fn(data: *mut c_void, reason: *const c_char, is_crash: bool);
 
@@ -25,5 +31,34 @@ pub fn on_out_of_memory(handler: extern "C" fn() -> !) {
     unsafe {
         set_new_handler(handler);
         install_bad_alloc_error_handler(forward, handler as *mut c_void);
+    }
+}
+
+/// Generates code. LLVM gives a null buffer if it has no memory for one, at which inkwell panics.
+pub fn write_to_memory(
+    machine: &TargetMachine,
+    module: &Module,
+    kind: FileType,
+) -> Result<Vec<u8>, String> {
+    let kind = match kind {
+        FileType::Assembly => LLVMCodeGenFileType::LLVMAssemblyFile,
+        FileType::Object => LLVMCodeGenFileType::LLVMObjectFile,
+    };
+    let (mut message, mut buffer) = (ptr::null_mut(), ptr::null_mut());
+    // SAFETY: a failure sets the message, and a buffer is copied before it is freed.
+    unsafe {
+        let (machine, module) = (machine.as_mut_ptr(), module.as_mut_ptr());
+        if LLVMTargetMachineEmitToMemoryBuffer(machine, module, kind, &mut message, &mut buffer)
+            != 0
+        {
+            return Err(CStr::from_ptr(message).to_string_lossy().into_owned());
+        } else if buffer.is_null() {
+            return Err("out of memory".to_owned());
+        }
+        let bytes =
+            slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer))
+                .to_vec();
+        LLVMDisposeMemoryBuffer(buffer);
+        Ok(bytes)
     }
 }

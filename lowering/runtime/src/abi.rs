@@ -15,7 +15,7 @@ use std::path::Path;
 use std::slice;
 
 use toy_formats::Float;
-use toy_source::wording::{grouped, io_reason};
+use toy_source::wording::{grouped, io_reason, spell_number};
 
 use crate::exit::{fail, fail_at};
 use crate::{arguments, load, output, pool, print, program};
@@ -172,11 +172,8 @@ pub unsafe extern "C" fn toyrt_save(
 pub unsafe extern "C" fn toyrt_fail_index(place: *const c_char, index: f64, extent: i64) -> ! {
     // SAFETY: the caller's promise.
     let place = unsafe { text(place) };
-    let (fault, index) = (fault(index), spell(index));
-    fail_at(
-        place.as_deref(),
-        format_args!("the index {index} is {fault}, for an extent of {extent}"),
-    )
+    let (fault, index) = (fault(index), spell_number(index));
+    fail_at(place.as_deref(), format_args!("the index {index} is {fault} for the extent {extent}"))
 }
 
 /// `number` is not whole, or is out of range. `what` is a phrase such as "the seed of `random`".
@@ -191,7 +188,7 @@ pub unsafe extern "C" fn toyrt_fail_whole(
 ) -> ! {
     // SAFETY: the caller's promise.
     let (place, what) = unsafe { (text(place), text(what).unwrap_or_default()) };
-    let (fault, number) = (fault(number), spell(number));
+    let (fault, number) = (fault(number), spell_number(number));
     fail_at(place.as_deref(), format_args!("{what} is {number}, which is {fault}"))
 }
 
@@ -211,12 +208,7 @@ pub unsafe extern "C" fn toyrt_fail_memory(place: *const c_char, bytes: u64) -> 
 }
 
 fn fault(number: f64) -> &'static str {
-    if number.fract() == 0.0 { "out of range" } else { "not a whole number" }
-}
-
-/// With all the digits that tell it from a whole number, and no more.
-fn spell(number: f64) -> String {
-    format!("{number:?}").trim_suffix(".0").to_lowercase()
+    if number.fract() == 0.0 { "out of range" } else { "not whole" }
 }
 
 unsafe fn array<'a, T>(start: *const T, length: i64) -> &'a [T] {
