@@ -151,15 +151,17 @@ fn runs_out_of_memory() {
         assert_eq!((outcome.status, &*outcome.stdout), (Some(1), ""));
         assert!(outcome.stderr.starts_with("error: out of memory"), "{outcome:?}");
     }
-    // Under one of these limits or another, it is LLVM that asks.
-    let literal = series(500_000, "", "N,");
+    // Under the higher limits it is LLVM that asks, for the text of the assembly.
+    let literal = series(2_000_000, "", "N,");
     let shell = Shell::with_file("input", format!("def main() {{ print([{literal} 0]); }}"));
-    for megabytes in (130..200).step_by(10) {
+    let refuses = |megabytes: &usize| {
         let outcome =
             shell.run(&format!("ulimit -v {megabytes}000; toyc input -emit=asm -o /dev/null"));
         let has_said_so = outcome.status == Some(1) && outcome.stderr.contains("out of memory");
         assert!(has_said_so || outcome.status == Some(0), "{outcome:?}");
-    }
+        has_said_so
+    };
+    assert!((170..260).step_by(20).filter(refuses).count() > 0);
     let shell = Shell::with_file("input", calling(20, "x + x", "F(F(x))"));
     let outcome = shell.run("ulimit -v 250000; toyc input");
     assert_eq!((outcome.status, &*outcome.stderr), (Some(1), "toyc: error: out of memory\n"));
