@@ -185,3 +185,30 @@ func.func @f() attributes {note = "a brace in a string, {, is not to blame"} {
   "a.branch"()[^entry] : () -> ()
   "a.after"() : () -> ()
 }) : () -> ()
+// ----- malformed loops and branches [--error-format=short]
+toy.func @main() {
+  %0 = toy.constant dense<1.0> : tensor<f64>
+  %1 = toy.if %0 : (tensor<f64>) -> tensor<f64> {
+    toy.yield
+  } else {
+    toy.yield %0 : tensor<f64>
+  }
+  %2 = toy.while (%x = %0) : (tensor<f64>) -> tensor<f64> {
+    toy.condition %x, %0 : tensor<f64>, tensor<f64>
+  } do (%y) {
+    toy.yield %y : tensor<f64>
+  }
+  "toy.for"(%0, %0) ({ toy.yield }) : (tensor<f64>, tensor<f64>) -> ()
+  %3 = "toy.index"(%0) <{subscripts = array<i32: 0>}> : (tensor<f64>) -> tensor<f64>
+  "toy.print_line"(%0) <{items = ["a"]}> : (tensor<f64>) -> ()
+  toy.return
+}
+// ----- loop whose types do not fit [--error-format=short]
+toy.func @main() {
+  %0 = toy.constant dense<1.0> : tensor<f64>
+  %1 = toy.constant dense<1.0> : tensor<2xf64>
+  %2 = toy.for %i = %0 to %0 iter_args(%x = %0) : (tensor<f64>, tensor<f64>, tensor<f64>) -> tensor<f64> {
+    toy.yield %1 : tensor<2xf64>
+  }
+  toy.return
+}

@@ -16,7 +16,13 @@ use crate::syntax_error::{Phrase, SyntaxError};
 use crate::token::{Token, Tokens};
 
 pub fn parse<'s>(tokens: &Tokens<'s>, problems: &mut Problems) -> Module<'s> {
-    let (items, errors) = items(tokens).parse(&tokens.kinds).into_output_errors();
+    let (items, mut errors) = items(tokens).parse(&tokens.kinds).into_output_errors();
+    // Every block that is still open fails at the same token, which is one mistake.
+    let index = |error: &SyntaxError| match *error {
+        SyntaxError::Unexpected { index, .. } => Some(index),
+        SyntaxError::Explained(_) => None,
+    };
+    errors.dedup_by(|later, earlier| index(later).is_some() && index(later) == index(earlier));
     for error in errors {
         if !problems.is_full() {
             problems.extend(explain(error, tokens));
