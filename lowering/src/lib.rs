@@ -1,39 +1,30 @@
-//! From tensors to loops over buffers, and from those to the llvm dialect. Knows nothing of
-//! inkwell.
+//! The tutorial's path from the toy dialect to the llvm dialect:
 //!
-//! Every shape is static, so a buffer is a bare pointer and every loop has constant bounds.
+//! ```text
+//! toy --to_linalg--> linalg on tensors --bufferize--> linalg on buffers --to_affine--> loops --to_llvm--> llvm
+//! ```
+//!
+//! Nothing here has a threshold or knows a processor; `lowering-optimize` does. Every shape is static,
+//! so a buffer ends as a bare pointer.
 
+mod affine_fusion;
+mod bufferize;
+pub mod buffers;
 mod check_buffers;
 pub mod dialects;
-mod elementwise;
-mod emit;
-mod nest;
-mod runtime;
-mod schedule;
+mod errors;
+mod scalar_replacement;
 mod symbol_names;
+mod to_affine;
+mod to_linalg;
 mod to_llvm;
-mod toy_to_affine;
-mod transforms;
 
+pub use affine_fusion::FUSE_LOOPS;
+pub use bufferize::{BUFFERIZE, IN_GLOBAL, changed_by};
 pub use check_buffers::CHECK_BUFFERS;
-pub use schedule::{
-    COALESCE_LOOPS, INTERCHANGE_LOOPS, PACK_PRODUCTS, PARALLELIZE_LOOPS, TILE_LOOPS,
-    VECTORIZE_LOOPS,
-};
-pub use to_llvm::TO_LLVM;
-pub use toy_to_affine::TOY_TO_AFFINE;
-pub use transforms::{
-    FUSE_LOOPS, FUSE_ROWS, OUTLINE_KERNELS, PLAN_BUFFERS, RECOMPUTE, REPLACE_SCALARS,
-    SPLIT_FUNCTIONS, UPDATE_IN_PLACE,
-};
-
-use ir_core::builtin::UNREGISTERED;
-use ir_core::{Ir, Op};
-use toy_source::Diagnostic;
-
-/// The error for an op that a conversion has no rule for.
-pub fn cannot_lower(ir: &Ir, op: Op, target: &str) -> Diagnostic {
-    let error = ir.error(op, format!("toyc cannot lower this `{}` to {target}", ir.name(op)));
-    let note = "it supports only the ops, forms and types that its own listings have";
-    if ir.is(op, &UNREGISTERED) { error.note(note) } else { error }
-}
+pub use errors::cannot_lower;
+pub use scalar_replacement::REPLACE_SCALARS;
+pub use symbol_names::SymbolNames;
+pub use to_affine::TOY_TO_AFFINE;
+pub use to_linalg::TOY_TO_LINALG;
+pub use to_llvm::{IN_BULK, TO_LLVM};

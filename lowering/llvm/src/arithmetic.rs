@@ -4,7 +4,7 @@
 use inkwell::builder::Builder;
 use inkwell::llvm_sys::LLVMOpcode::{self, *};
 use inkwell::llvm_sys::core::{
-    LLVMBuildBinOp, LLVMBuildCast, LLVMBuildFCmp, LLVMBuildFNeg, LLVMBuildICmp,
+    LLVMBuildBinOp, LLVMBuildCast, LLVMBuildExtractElement, LLVMBuildFCmp, LLVMBuildFNeg, LLVMBuildICmp,
     LLVMBuildInsertElement, LLVMBuildSelect, LLVMBuildShuffleVector,
 };
 use inkwell::types::{AsTypeRef, BasicTypeEnum, VectorType};
@@ -17,6 +17,7 @@ use lowering::dialects::llvm;
 static OPCODES: &[(&OpDef, LLVMOpcode)] = &[
     (&llvm::ADD, LLVMAdd), (&llvm::SUB, LLVMSub), (&llvm::MUL, LLVMMul),
     (&llvm::UDIV, LLVMUDiv), (&llvm::UREM, LLVMURem),
+    (&llvm::SDIV, LLVMSDiv), (&llvm::SREM, LLVMSRem), (&llvm::XOR, LLVMXor),
     (&llvm::AND, LLVMAnd), (&llvm::OR, LLVMOr),
     (&llvm::SHL, LLVMShl), (&llvm::LSHR, LLVMLShr), (&llvm::ASHR, LLVMAShr),
     (&llvm::FADD, LLVMFAdd), (&llvm::FSUB, LLVMFSub), (&llvm::FMUL, LLVMFMul), (&llvm::FDIV, LLVMFDiv),
@@ -25,7 +26,7 @@ static OPCODES: &[(&OpDef, LLVMOpcode)] = &[
     (&llvm::PTRTOINT, LLVMPtrToInt), (&llvm::BITCAST, LLVMBitCast),
 ];
 
-/// In the order of [`llvm::predicates`].
+/// In the order of the numbers of the predicates.
 const INT_PREDICATES: [IntPredicate; 10] = {
     use IntPredicate::*;
     [EQ, NE, SLT, SLE, SGT, SGE, ULT, ULE, UGT, UGE]
@@ -46,6 +47,7 @@ pub fn compute<'llvm>(
 ) -> Option<BasicValueEnum<'llvm>> {
     let (at, name) = (builder.as_mut_ptr(), c"".as_ptr());
     let get = |index: usize| operands[index].as_value_ref();
+    let predicate = || ir.integer_property(op, "predicate").unwrap_or_default() as usize;
     // SAFETY: the builder is in a block, and the verifier has checked the operands' types.
     unsafe {
         Some(BasicValueEnum::new(match ir.def(op) {
@@ -59,18 +61,19 @@ pub fn compute<'llvm>(
             def if *def == llvm::SELECT => LLVMBuildSelect(at, get(0), get(1), get(2), name),
             def if *def == llvm::ICMP => LLVMBuildICmp(
                 at,
-                INT_PREDICATES[llvm::predicate(ir, op)].into(),
+                INT_PREDICATES[predicate()].into(),
                 get(0),
                 get(1),
                 name,
             ),
             def if *def == llvm::FCMP => LLVMBuildFCmp(
                 at,
-                FLOAT_PREDICATES[llvm::predicate(ir, op)].into(),
+                FLOAT_PREDICATES[predicate()].into(),
                 get(0),
                 get(1),
                 name,
             ),
+            def if *def == llvm::EXTRACT_ELEMENT => LLVMBuildExtractElement(at, get(0), get(1), name),
             def if *def == llvm::INSERT_ELEMENT => {
                 LLVMBuildInsertElement(at, get(0), get(1), get(2), name)
             }

@@ -5,7 +5,6 @@ use std::ffi::CStr;
 use inkwell::OptimizationLevel;
 use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine};
-use ir_core::builtin::Processor;
 
 pub const NATIVE: &str = "native";
 
@@ -45,6 +44,13 @@ const FAMILIES: &[(Processor, &[&str])] = if cfg!(target_arch = "x86_64") {
 
 /// The names that older releases of LLVM lack, with the first that has each.
 const RECENT: [(&str, u32); 3] = [("diamondrapids", 20), ("novalake", 22), ("wildcatlake", 22)];
+
+#[derive(Clone, Copy)]
+pub struct Processor {
+    /// How many f64 fit in a vector register.
+    pub lanes: u64,
+    pub vector_registers: u64,
+}
 
 const SSE: Processor = Processor { lanes: 2, vector_registers: 16 };
 const AVX: Processor = Processor { lanes: 4, vector_registers: 16 };

@@ -125,9 +125,11 @@ impl<'t, 'llvm> Bodies<'t, 'llvm> {
                 // SAFETY: one index suits any element type; inkwell's concern is with more.
                 unsafe { builder.build_in_bounds_gep(element, pointer(0), &[index], "")?.into() }
             }
-            def if *def == llvm::ALLOCA => builder
-                .build_array_alloca(self.element_type(op)?, operand(0).into_int_value(), "")?
-                .into(),
+            def if *def == llvm::ALLOCA => {
+                let room = builder.build_array_alloca(self.element_type(op)?, operand(0).into_int_value(), "")?;
+                self.align(op, room.as_instruction_value())?;
+                room.into()
+            }
             def if *def == llvm::ATOMIC_ADD => {
                 let (amount, ordering) = (operand(1).into_int_value(), AtomicOrdering::Monotonic);
                 builder.build_atomicrmw(AtomicRMWBinOp::Add, pointer(0), amount, ordering)?.into()

@@ -7,9 +7,9 @@ use inkwell::module::{Linkage, Module};
 use inkwell::types::{BasicType, BasicTypeEnum};
 use inkwell::values::{ArrayValue, FunctionValue};
 use ir_core::function::{ARGUMENT_ATTRIBUTES, Signature};
-use ir_core::{Ir, Op, Type, Verdict};
+use ir_core::{Ir, Op, Type, TypeData, Verdict};
 use lowering::cannot_lower;
-use lowering::dialects::{func, llvm};
+use lowering::dialects::{func, lanes, llvm};
 use toy_source::{Diagnostic, Span};
 
 use crate::debug_info::{DebugInfo, LineTables};
@@ -107,14 +107,16 @@ impl<'llvm> Translator<'llvm, '_> {
         Ok(match ty {
             Type::F64 => self.context.f64_type().into(),
             Type::F32 => self.context.f32_type().into(),
+            _ if let TypeData::OtherFloat { name: "f16", .. } = self.ir.type_data(ty) => self.context.f16_type().into(),
+            _ if let TypeData::OtherFloat { name: "bf16", .. } = self.ir.type_data(ty) => self.context.bf16_type().into(),
             Type::I1 => self.context.bool_type().into(),
             Type::I8 => self.context.i8_type().into(),
             Type::I32 => self.context.i32_type().into(),
             Type::I64 => self.context.i64_type().into(),
             _ if let (Some(lanes), Some(_)) =
-                (llvm::lanes(self.ir, ty), llvm::bits(self.ir, ty)) =>
+                (lanes::lanes(self.ir, ty), lanes::bits(self.ir, ty)) =>
             {
-                match self.ty(user, llvm::lane_type(self.ir, ty))? {
+                match self.ty(user, lanes::lane_type(self.ir, ty))? {
                     BasicTypeEnum::FloatType(lane) => lane.vec_type(lanes as u32).into(),
                     lane => lane.into_int_type().vec_type(lanes as u32).into(),
                 }

@@ -61,16 +61,6 @@ pub fn call(
 /// Marks an argument that is the only way to its memory.
 pub const UNALIASED: &str = "llvm.noalias";
 
-pub fn is_unaliased(ir: &Ir, argument: Value) -> bool {
-    let attributes = || {
-        let block = ir.defining_block(argument)?;
-        let index = ir.arguments(block).position(|each| each == argument)?;
-        let list = ir.property(ir.block_owner(block)?, function::ARGUMENT_ATTRIBUTES.name)?;
-        ir.as_array(list)?.get(index).copied()
-    };
-    attributes().is_some_and(|attributes| ir.entry(attributes, UNALIASED).is_some())
-}
-
 static CONVENTION: Convention =
     Convention { function: &FUNC, signature: Signature::of, fits: |_, a, b| a == b };
 
@@ -87,6 +77,12 @@ impl Temperature {
     pub fn of(ir: &Ir, function: Op) -> Option<Temperature> {
         let name = ir.as_text(ir.annotation(function, Self::ATTRIBUTE)?)?;
         Some(if name == "hot" { Temperature::Hot } else { Temperature::Cold })
+    }
+
+    /// That of the function in which `op` is.
+    pub fn around(ir: &Ir, op: Op) -> Option<Temperature> {
+        let function = std::iter::successors(Some(op), |&op| ir.parent_op(op)).find(|&op| ir.is(op, &FUNC))?;
+        Temperature::of(ir, function)
     }
 
     pub fn mark(self, ir: &mut Ir, function: Op) {

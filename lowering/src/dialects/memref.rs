@@ -1,34 +1,77 @@
-//! Buffers, always contiguous and in row-major order.
+//! Buffers. A slice of one is a view with strides of its own; those ops are in `views`.
 
 use ir_core::text::Piece::{self, Attributes, Custom, Operand, OperandType, ResultType, Text};
 use ir_core::text::{Directive, Draft, Parsed, Parser, Printer};
 use ir_core::{
-    Attribute, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, Property, SymbolUse, Traits,
-    Type, TypeData, Value, Verdict, function,
+    Attribute, AttributeData, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, Property, SymbolUse, Traits,
+    Type, Value, Verdict, function,
 };
 use itertools::Itertools;
-use smallvec::SmallVec;
-use toy_source::{Diagnostic, limits};
+use toy_source::Diagnostic;
 
-pub static DIALECT: Dialect =
-    Dialect::partial("memref", &[&ALLOC, &DEALLOC, &GLOBAL, &GET_GLOBAL, &REINTERPRET_CAST, &VIEW]);
+use super::forms::{self, BUFFER, CONVERSION, ELEMENT, dense_array, reader, segments, verify_element};
+use super::layout::Layout;
+use super::views::{COLLAPSE_BUFFER, EXPAND_BUFFER, SUBVIEW, lie_alike};
 
-pub const NUMBERS: Constraint =
-    Constraint { description: "a memref of f64", accepts: holds_numbers };
-const BYTES: Constraint = Constraint { description: "a memref of i8", accepts: holds_bytes };
-const ANY_BUFFER: Constraint = Constraint {
-    description: "a memref of f64 or i8",
-    accepts: |ir, ty| byte_size(ir, ty).is_some(),
+#[rustfmt::skip]
+pub static DIALECT: Dialect = Dialect::partial("memref", &[
+    &ALLOC, &ALLOCA, &DEALLOC, &GLOBAL, &GET_GLOBAL, &LOAD, &STORE,
+    &SUBVIEW, &COLLAPSE_BUFFER, &EXPAND_BUFFER, &CAST, &REINTERPRET_CAST, &VIEW,
+]);
+
+pub const NUMBERS: Constraint = Constraint { description: "a memref of f64", accepts: holds_numbers };
+const BYTES: Constraint = Constraint {
+    description: "a memref of i8",
+    accepts: |ir, ty| is_contiguous(ir, ty) && ir.element_type(ty) == Some(Type::I8),
 };
+const ANY_BUFFER: Constraint = Constraint { description: "a memref of fixed shape", accepts: is_contiguous };
+
+/// The property of an allocation that says at a multiple of how many bytes it starts.
+pub const ALIGNMENT: &str = "alignment";
+
+/// Marks an allocation for which the system is asked for huge pages.
+pub const HUGE_PAGES: &str = "toy.huge_pages";
 
 pub static ALLOC: OpDef = OpDef {
     summary: "a new buffer",
     traits: Traits::ALLOCATES,
     results: &[ANY_BUFFER],
-    properties: &[Property::implied("operandSegmentSizes", |_, _| "array<i32: 0, 0>".into())],
+    properties: &[
+        segments(|_, _| "array<i32: 0, 0>".into()),
+        Property::new(ALIGNMENT, "a power of two", |data| {
+            matches!(*data, AttributeData::Integer { value: bytes @ 1..=0x4000_0000, .. } if bytes.count_ones() == 1)
+        })
+        .in_dictionary(),
+    ],
     syntax: Some(&[Text("("), Text(")"), Attributes, Text(" : "), ResultType]),
     result_name: Some(short_name),
     ..OpDef::named("memref.alloc")
+};
+
+pub static ALLOCA: OpDef = OpDef { name: "memref.alloca", summary: "a new buffer on the stack", ..ALLOC };
+
+pub static LOAD: OpDef = reader("memref.load", &[BUFFER]);
+
+pub static STORE: OpDef = OpDef {
+    summary: "writes an element",
+    operands: &[forms::NUMBERS, BUFFER],
+    more_operands: Some(Constraint::INDEX),
+    syntax: Some(&[Text(" "), Operand(0), Text(", "), ELEMENT]),
+    verify: Some(verify_element),
+    ..OpDef::named("memref.store")
+};
+
+pub static CAST: OpDef = OpDef {
+    summary: "the same buffer, with its offset forgotten",
+    traits: Traits::PURE,
+    operands: &[BUFFER],
+    results: &[BUFFER],
+    syntax: Some(CONVERSION),
+    verify: Some(|ir, op| {
+        let fits = lie_alike(&Layout::of(ir, ir.operand(op, 0)), &Layout::of(ir, ir.result(op)));
+        ir.require(op, fits, "this cast must keep the shape and the strides")
+    }),
+    ..OpDef::named("memref.cast")
 };
 
 pub static DEALLOC: OpDef = OpDef {
@@ -73,15 +116,13 @@ pub static GET_GLOBAL: OpDef = OpDef {
 pub static REINTERPRET_CAST: OpDef = OpDef {
     summary: "the same buffer with another shape",
     traits: Traits::PURE,
-    operands: &[NUMBERS],
-    results: &[NUMBERS],
+    operands: &[ANY_BUFFER],
+    results: &[BUFFER],
     properties: &[
-        Property::implied("operandSegmentSizes", |_, _| "array<i32: 1, 0, 0, 0>".into()),
-        Property::implied("static_offsets", |_, _| dense_array(&[0])),
-        Property::implied("static_sizes", |ir, op| dense_array(shape(ir, ir.result(op)))),
-        Property::implied("static_strides", |ir, op| {
-            dense_array(&strides(shape(ir, ir.result(op))))
-        }),
+        segments(|_, _| "array<i32: 1, 0, 0, 0>".into()),
+        Property::implied("static_offsets", |ir, op| dense_array("i64", &layout(ir, ir.result_type(op))[0])),
+        Property::implied("static_sizes", |ir, op| dense_array("i64", &layout(ir, ir.result_type(op))[1])),
+        Property::implied("static_strides", |ir, op| dense_array("i64", &layout(ir, ir.result_type(op))[2])),
     ],
     syntax: Some(&[
         Text(" "),
@@ -91,8 +132,10 @@ pub static REINTERPRET_CAST: OpDef = OpDef {
     ]),
     result_name: Some(short_name),
     verify: Some(|ir, op| {
-        let fits = element_count(ir, ir.operand(op, 0)) == element_count(ir, ir.result(op));
-        ir.require(op, fits, "toyc supports this cast only if it keeps all the elements")
+        let [from, to] = [ir.operand(op, 0), ir.result(op)].map(|buffer| Layout::of(ir, buffer));
+        let reach = to.shape.iter().zip(to.strides()).map(|(extent, stride)| u128::from(extent - 1) * stride as u128);
+        let fits = from.element == to.element && to.offset() == Some(0) && reach.sum::<u128>() < from.count().into();
+        ir.require(op, fits, "toyc supports this cast only from the start of a buffer, and inside it")
     }),
     ..OpDef::named("memref.reinterpret_cast")
 };
@@ -101,7 +144,7 @@ pub static VIEW: OpDef = OpDef {
     summary: "a buffer at some offset into a block of bytes",
     traits: Traits::PURE,
     operands: &[BYTES, Constraint::INDEX],
-    results: &[NUMBERS],
+    results: &[ANY_BUFFER],
     syntax: Some(&[
         Text(" "),
         Operand(0),
@@ -121,7 +164,8 @@ pub static VIEW: OpDef = OpDef {
     ..OpDef::named("memref.view")
 };
 
-pub fn alloc(builder: &mut Builder, ty: Type) -> Value {
+pub fn alloc(builder: &mut Builder, shape: &[u64], element: Type) -> Value {
+    let ty = builder.memref_type(shape, element);
     builder.value(NewOp::new(&ALLOC).result(ty))
 }
 
@@ -129,67 +173,38 @@ pub fn dealloc(builder: &mut Builder, buffer: Value) -> Op {
     builder.insert(NewOp::new(&DEALLOC).operands([buffer]))
 }
 
-pub fn shape(ir: &Ir, buffer: Value) -> &[u64] {
-    ir.shape(ir.type_of(buffer)).unwrap_or_default()
+/// Inserts constant data, and gives a reference to it.
+pub fn global(builder: &mut Builder, name: &str, ty: Type, value: Attribute) -> Attribute {
+    let global = NewOp::new(&GLOBAL)
+        .property("sym_name", builder.string_attribute(name))
+        .property("sym_visibility", builder.string_attribute("private"))
+        .property("constant", Attribute::UNIT)
+        .property("type", builder.type_attribute(ty))
+        .property("initial_value", value);
+    builder.insert(global);
+    builder.symbol_attribute(name)
 }
 
-pub fn element_count(ir: &Ir, buffer: Value) -> Option<u64> {
-    ir.element_count(ir.type_of(buffer))
+pub fn load(builder: &mut Builder, buffer: Value, subscripts: impl IntoIterator<Item = Value>) -> Value {
+    let element = Layout::of(builder, buffer).element;
+    builder.value(NewOp::new(&LOAD).operands([buffer]).operands(subscripts).result(element))
 }
 
-/// The same elements in another shape.
-pub fn reshaped(builder: &mut Builder, buffer: Value, shape: &[u64]) -> Value {
-    match builder.memref_type(shape, Type::F64) {
-        ty if ty == builder.type_of(buffer) => buffer,
-        ty => builder.value(NewOp::new(&REINTERPRET_CAST).operands([buffer]).result(ty)),
-    }
+pub fn store(builder: &mut Builder, number: Value, buffer: Value, subscripts: impl IntoIterator<Item = Value>) {
+    builder.insert(NewOp::new(&STORE).operands([number, buffer]).operands(subscripts));
 }
 
-pub fn is_allocation(ir: &Ir, buffer: Value) -> bool {
-    ir.defining_op(buffer).is_some_and(|op| ir.is(op, &ALLOC))
+pub fn is_buffer(ir: &Ir, value: Value) -> bool {
+    use ir_core::TypeData::{MemRef, Shaped};
+    matches!(ir.type_data(ir.type_of(value)), MemRef { .. } | Shaped(_))
 }
 
-pub fn deallocs(ir: &Ir, buffer: Value) -> SmallVec<Op, 1> {
-    ir.users(buffer).filter(|&user| ir.is(user, &DEALLOC)).collect()
-}
-
-/// For an allocation that only stores and deallocations use.
-pub fn erase_with_users(ir: &mut Ir, buffer: Value) {
-    let dead: Vec<Op> = ir.users(buffer).chain(ir.defining_op(buffer)).collect();
-    dead.into_iter().for_each(|op| ir.erase(op));
-}
-
-/// The buffer that this one is a view of, or else itself.
-pub fn root(ir: &Ir, buffer: Value) -> Value {
-    let source = |&view: &Value| {
-        ir.defining_op(view).filter(|&op| is_view(ir, op)).map(|op| ir.operand(op, 0))
-    };
-    std::iter::successors(Some(buffer), source).last().unwrap_or(buffer)
-}
-
-/// Whether the result of `op` is part of its first operand.
-pub fn is_view(ir: &Ir, op: Op) -> bool {
-    ir.is(op, &REINTERPRET_CAST) || ir.is(op, &VIEW)
-}
-
-/// `None` unless `ty` is a kind of buffer that is supported.
-pub fn byte_size(ir: &Ir, ty: Type) -> Option<u64> {
-    let count = ir.element_count(ty)?;
-    match *ir.type_data(ty) {
-        TypeData::MemRef { element: Type::F64, .. } if (1..=limits::ELEMENTS).contains(&count) => {
-            Some(count * size_of::<f64>() as u64)
-        }
-        TypeData::MemRef { element: Type::I8, .. } if i64::try_from(count).is_ok() => Some(count),
-        _ => None,
-    }
+fn is_contiguous(ir: &Ir, ty: Type) -> bool {
+    Layout::of_type(ir, ty).is_some_and(|layout| layout.is_buffer && layout.strided.is_none())
 }
 
 fn holds_numbers(ir: &Ir, ty: Type) -> bool {
-    ir.element_type(ty) == Some(Type::F64) && byte_size(ir, ty).is_some()
-}
-
-fn holds_bytes(ir: &Ir, ty: Type) -> bool {
-    ir.element_type(ty) == Some(Type::I8) && byte_size(ir, ty).is_some()
+    ir.element_type(ty) == Some(Type::F64) && is_contiguous(ir, ty)
 }
 
 fn short_name(ir: &Ir, op: Op) -> String {
@@ -198,22 +213,11 @@ fn short_name(ir: &Ir, op: Op) -> String {
 
 const LAYOUT_NAMES: [&str; 3] = ["offset : [", ", sizes : [", ", strides : ["];
 
-/// The offset, sizes and strides of a contiguous buffer.
+/// The offset, the sizes and the strides.
 fn layout(ir: &Ir, ty: Type) -> [Vec<u64>; 3] {
-    let sizes = ir.shape(ty).unwrap_or_default();
-    [vec![0], sizes.to_vec(), strides(sizes)]
-}
-
-fn strides(sizes: &[u64]) -> Vec<u64> {
-    let stride = |axis| sizes[axis + 1..].iter().copied().fold(1, u64::saturating_mul);
-    (0..sizes.len()).map(stride).collect()
-}
-
-fn dense_array(values: &[u64]) -> String {
-    match values {
-        [] => "array<i64>".to_owned(),
-        _ => format!("array<i64: {}>", values.iter().format(", ")),
-    }
+    Layout::of_type(ir, ty).map_or_default(|layout| {
+        [vec![0], layout.shape.to_vec(), layout.strides().iter().map(|&stride| stride as u64).collect()]
+    })
 }
 
 fn parse_layout(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
@@ -227,7 +231,7 @@ fn parse_layout(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
     draft.add_result(ty);
     match written == layout(parser.ir, ty) {
         true => Ok(()),
-        false => Err(Diagnostic::error(draft.span, "toyc supports only contiguous buffers")),
+        false => Err(Diagnostic::error(draft.span, "toyc needs the offset 0, and the sizes and strides of the result's type")),
     }
 }
 

@@ -1,10 +1,7 @@
-//! A dialect of our own, with one op.
+//! One op, which only the listings of earlier versions hold. It is read and run, but never made.
 
 use ir_core::function::{self, Signature};
-use ir_core::{
-    Attribute, AttributeData, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, OpView, Property,
-    SymbolUse, Type, Value, Verdict,
-};
+use ir_core::{AttributeData, Constraint, Dialect, Ir, Op, OpDef, OpView, Property, SymbolUse, Type, Verdict};
 use itertools::Itertools;
 
 use super::{func, memref};
@@ -37,24 +34,6 @@ pub static CALL: OpDef = OpDef {
     }),
     ..OpDef::named("rows.call")
 };
-
-/// `moving` has indices into `operands`.
-pub fn call(
-    builder: &mut Builder,
-    callee: Attribute,
-    operands: impl Iterator<Item = Value>,
-    moving: impl Iterator<Item = usize>,
-    rows: u64,
-) {
-    let values = moving.map(|index| index as i64).collect();
-    let moving = AttributeData::Integers { element: Type::I64, values };
-    let call = NewOp::new(&CALL)
-        .operands(operands)
-        .property("callee", callee)
-        .property("rows", builder.integer_attribute(rows as i64, Type::I64))
-        .property("moving", builder.intern_attribute(moving));
-    builder.insert(call);
-}
 
 pub struct Blocks {
     /// In one block.

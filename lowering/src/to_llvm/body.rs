@@ -1,134 +1,143 @@
 //! The rule for each op inside a function.
 
-use ir_core::{Block, Ir, Op, Shape, Subscript, Type, Value, ValueMap, Verdict};
-use smallvec::SmallVec;
+use ir_core::{Block, Ir, Op, Traits, Type, Value};
+use itertools::Itertools;
 use toy_ir::dialect as toy;
-use toy_source::Diagnostic;
 
-use super::scheduled::Scheduled;
-use super::{TARGET, convert_type, rows};
-use crate::dialects::affine::{self, Element, For};
-use crate::dialects::{arith, func, memref};
-use crate::emit::{Emitter, Expr, Var, load};
-use crate::runtime::{self, library, memory};
-use crate::{cannot_lower, elementwise};
+use super::emitter::Emitter;
+use crate::buffers::is_view;
+use crate::dialects::affine::{self, Element};
+use crate::dialects::layout::Layout;
+use crate::dialects::{arith, llvm, memref, rows, scf, vector};
 
-/// LLVM's quick register allocator takes quadratic time in the length of a block.
-const MOST_OPS_IN_A_BLOCK: usize = 1024;
 
-/// Leaves out the terminator, if it is a `func.return` or an `affine.yield`.
-pub fn convert(e: &mut Emitter, values: &mut ValueMap, block: Block) -> Verdict {
-    for (count, op) in (1usize..).zip(e.builder.ops(block).collect::<SmallVec<Op, 8>>()) {
-        if count.is_multiple_of(MOST_OPS_IN_A_BLOCK) {
-            e.split_block();
-        }
-        e.builder.location = e.builder.location(op);
-        if let Some(Var(value)) = convert_op(e, values, op)? {
-            values.insert(e.builder.result(op), value);
-        }
-    }
-    Ok(())
-}
-
-pub fn address(e: &mut Emitter, values: &ValueMap, element: &Element) -> Var {
-    let dimensions = element.subscripts.iter().zip(memref::shape(&e.builder, element.memref));
-    let index = dimensions.fold(Expr::from(0), |index, (&subscript, &extent)| match subscript {
-        Subscript::Variable(counter) => index * extent + Var(values.get(counter)),
-        Subscript::Constant(constant) => index * extent + constant,
-    });
-    e.eval(Var(values.get(element.memref)).at(index))
-}
-
-/// Returns what stands for the op's result, if it has one.
-fn convert_op(e: &mut Emitter, values: &mut ValueMap, op: Op) -> Result<Option<Var>, Diagnostic> {
-    let ir = &*e.builder;
-    let operands: SmallVec<Var, 4> = ir.operands(op).map(|each| Var(values.get(each))).collect();
-    let property = |name| ir.property(op, name).expect("a verified op has its properties");
-    let bytes = |buffer: Value| memref::byte_size(ir, ir.type_of(buffer)).unwrap_or_default();
-    match ir.def(op) {
-        // `main` is the one function whose type changes.
-        def if *def == func::CALL && ir.used_symbol(op) != Some(toy_ir::MAIN) => {
-            let callee = property("callee");
-            let result = ir.result_types(op).next();
-            let result = result.map(|ty| convert_type(&mut e.builder, op, ty)).transpose()?;
-            return Ok(e.call(callee, &operands, result));
-        }
-        _ if let Some(blocks) = ir.view(op) => {
-            rows::emit(e, property("callee"), &blocks, &operands)
-        }
-        def if let Some(rule) = elementwise::for_numbers(def) => {
-            return Ok(Some(rule.emit(e, &operands)));
-        }
-        def if *def == arith::CONSTANT => {
-            return Ok(Some(match ir.as_integer(property("value")) {
-                Some(index) => e.eval(index),
-                None => e.constant(property("value"), Type::F64),
-            }));
-        }
-        def if *def == affine::FOR => convert_loop(e, values, op)?,
-        def if *def == affine::YIELD || *def == func::RETURN => {}
-        def if let Some(element) = ir.view::<Element>(op) => {
-            let address = address(e, values, &element);
-            if *def == affine::LOAD {
-                return Ok(Some(e.eval(load(Type::F64, address))));
+impl Emitter<'_> {
+    /// Converts the ops of `block`, and gives what its terminator hands on.
+    pub fn convert(&mut self, block: Block, arguments: &[Value]) -> Vec<Value> {
+        let old = self.arguments(block);
+        self.values.extend(old.zip(arguments.iter().copied()));
+        for op in self.ops(block).collect_vec() {
+            self.location = self.location(op);
+            if self.has(op, Traits::TERMINATOR) {
+                return self.get_all(self.operands(op).collect_vec());
             }
-            e.store(address, operands[0]);
+            let (old, new) = (self.results(op), self.convert_op(op));
+            self.values.extend(old.zip(new));
         }
-        def if *def == memref::ALLOC => return Ok(Some(memory::allocate(e, bytes(ir.result(op))))),
-        def if *def == memref::DEALLOC => match ir.defining_op(ir.operand(op, 0)) {
-            Some(source) if ir.is(source, &toy::LOAD) => {
-                library::release(e, operands[0]);
-            }
-            _ => memory::free(e, operands[0]),
-        },
-        def if *def == memref::GET_GLOBAL => return Ok(Some(e.address_of(property("name")))),
-        def if *def == memref::REINTERPRET_CAST => return Ok(Some(operands[0])),
-        def if *def == memref::VIEW => return Ok(Some(e.eval(operands[0].at_byte(operands[1])))),
-        _ => return convert_input_or_output(e, op, &operands),
+        Vec::new()
     }
-    Ok(None)
-}
 
-fn convert_loop(e: &mut Emitter, values: &mut ValueMap, op: Op) -> Verdict {
-    if let Some(scheduled) = Scheduled::of(&e.builder, op) {
-        scheduled.emit(e, values);
-        return Ok(());
+    /// Gives what stands for the op's results.
+    fn convert_op(&mut self, op: Op) -> Vec<Value> {
+        if self.is(op, &arith::CONSTANT) {
+            return Vec::new();
+        }
+        let (old, def) = (self.operands(op).collect_vec(), self.def(op));
+        let operands = self.get_all(old.iter().copied());
+        if !self.regions(op).is_empty() {
+            return self.convert_regions(op, &operands);
+        }
+        let Some(ty) = self.result_types(op).next() else {
+            self.convert_effect(op, &old, &operands);
+            return Vec::new();
+        };
+        let ty = llvm::type_for(self, ty);
+        vec![match def {
+            _ if let Some(value) = self.arithmetic(op, &operands) => value,
+            _ if let Some(address) = self.accessed_address(op, &operands) => self.load(ty, address),
+            _ if self.has(op, Traits::ALLOCATES) => self.allocate(op),
+            _ if *def == memref::GET_GLOBAL => {
+                let name = self.property(op, "name").expect("a verified op has its properties");
+                self.address_of(name)
+            }
+            _ if *def == memref::VIEW => self.offset(operands[0], Type::I8, operands[1]),
+            _ if let Some(slice) = self.view(op) => self.subview(slice),
+            _ if is_view(self, op) => operands[0],
+            _ if let Some(map) = self.view(op) => self.evaluate_one(&map, if *def == affine::MAX { &arith::MAXSI } else { &arith::MINSI }),
+            _ if let Some(check) = self.view(op) => self.check_integer(op, check),
+            _ if *def == toy::LOAD => self.load_file(op, &Layout::of(self, self.result(op))),
+            _ if let Some(value) = self.move_lanes(op, &operands) => value,
+            _ => {
+                let call = self.call(&callee(self, op), &operands, Some(ty));
+                self.result(call)
+            }
+        }]
     }
-    let Some(For { range, counter, body }) = e.builder.view(op) else { return Ok(()) };
-    let mut verdict = Ok(());
-    if !range.is_empty() {
-        e.for_each(range, 1, |e, Var(converted)| {
-            values.insert(counter, converted);
-            verdict = convert(e, values, body);
+
+    /// For an op without results.
+    fn convert_effect(&mut self, op: Op, old: &[Value], operands: &[Value]) {
+        match self.def(op) {
+            _ if let Some(address) = self.accessed_address(op, operands) => self.store(operands[0], address),
+            def if *def == memref::DEALLOC => self.free(old[0]),
+            def if *def == toy::PRINT => self.print(op, operands[0], &Layout::of(self, old[0]).shape),
+            def if *def == toy::SAVE => self.save_file(op, operands[0], &Layout::of(self, old[0]).shape),
+            _ if let Some(line) = self.view(op) => self.print_line(line),
+            _ if let Some(blocks) = self.view(op) => self.call_on_rows(op, &blocks, operands),
+            _ => _ = self.call(&callee(self, op), operands, None),
+        }
+    }
+
+    // ANCHOR: regions
+    fn convert_regions(&mut self, op: Op, operands: &[Value]) -> Vec<Value> {
+        let blocks = self.nested_blocks(op).collect_vec();
+        let body = |e: &mut Emitter, counter, carried: &[Value]| e.convert(blocks[0], &[&[counter], carried].concat());
+        match self.def(op) {
+            _ if let Some(affine::For { lower, upper, step, .. }) = self.view(op) => {
+                let bounds = [self.evaluate_one(&lower, &arith::MAXSI), self.evaluate_one(&upper, &arith::MINSI), self.integer(step)];
+                self.counted_loop(bounds, &[], body)
+            }
+            def if *def == scf::FOR => self.counted_loop([operands[0], operands[1], operands[2]], &operands[3..], body),
+            // ANCHOR_END: regions
+            def if *def == scf::PARALLEL => {
+                self.in_parallel(op, [operands[0], operands[1], operands[2]], |e, counter| drop(body(e, counter, &[])));
+                Vec::new()
+            }
+            def if *def == scf::IF => self.choose(operands[0], |e, holds| {
+                blocks.get(usize::from(!holds)).map_or_default(|&block| e.convert(block, &[]))
+            }),
+            _ => {
+                let head = self.block_for(operands);
+                self.jump(head, operands);
+                let carried = self.enter(head);
+                let tested = self.convert(blocks[0], &carried);
+                let (after, exit) = (self.block_for(&[]), self.block_for(&[]));
+                self.branch(tested[0], [(after, &[]), (exit, &[])]);
+                self.enter(after);
+                let next = self.convert(blocks[1], &tested[1..]);
+                self.jump(head, &next);
+                self.enter(exit);
+                tested[1..].to_vec()
+            }
+        }
+    }
+
+    /// `None` unless `op` is a load or a store.
+    fn accessed_address(&mut self, op: Op, operands: &[Value]) -> Option<Value> {
+        if let Some(Element { memref, subscripts }) = self.view(op) {
+            let subscripts = self.evaluate(&subscripts);
+            return Some(self.address(memref, &subscripts));
+        }
+        let is_access = [&memref::LOAD, &memref::STORE, &vector::LOAD, &vector::STORE].contains(&self.def(op));
+        let first = is_access.then(|| self.def(op).operands.len())?;
+        Some(self.address(self.operand(op, first - 1), &operands[first..]))
+    }
+
+    /// The last block ends where the buffers do, and may repeat some rows.
+    fn call_on_rows(&mut self, op: Op, blocks: &rows::Blocks, operands: &[Value]) {
+        let callee = callee(self, op);
+        self.repeat(blocks.count(), |e, block| {
+            let starts = [e.times(block, blocks.rows as i64), e.integer((blocks.all_rows - blocks.rows) as i64)];
+            let row = e.compute(&arith::MINSI, &starts);
+            let moved = |(&operand, &stride): (&Value, &u64)| {
+                let index = if stride == 0 { e.integer(0) } else { e.times(row, stride as i64) };
+                e.offset(operand, Type::F64, index)
+            };
+            let arguments = operands.iter().zip(&blocks.strides).map(moved).collect_vec();
+            e.call(&callee, &arguments, None);
         });
     }
-    verdict
 }
 
-fn convert_input_or_output(
-    e: &mut Emitter,
-    op: Op,
-    operands: &[Var],
-) -> Result<Option<Var>, Diagnostic> {
-    let ir = &*e.builder;
-    let def = ir.def(op);
-    let is_known = [&toy::LOAD, &toy::SAVE, &toy::PRINT].contains(&def);
-    let Some(shape) = buffer_shape(ir, op).filter(|_| is_known) else {
-        return Err(cannot_lower(ir, op, TARGET));
-    };
-    let path = toy::path(ir, op).to_owned();
-    if *def == toy::LOAD {
-        return Ok(Some(library::load_file(e, op, &shape)));
-    }
-    if *def == toy::SAVE {
-        library::save(e, operands[0], &shape, &path);
-    } else {
-        runtime::print::print(e, operands[0], &shape);
-    }
-    Ok(None)
-}
-
-fn buffer_shape(ir: &Ir, op: Op) -> Option<Shape> {
-    let ty = ir.operand_types(op).chain(ir.result_types(op)).next()?;
-    memref::byte_size(ir, ty).and(ir.shape(ty)).map(Shape::from)
+fn callee(ir: &Ir, call: Op) -> String {
+    ir.used_symbol(call).expect("every other op has a rule, or has been refused").to_owned()
 }

@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::limits;
 
-/// The input as UTF-8, with no byte order mark and `\n` as its only line ending.
+/// The input as UTF-8, with no byte order mark and `\n` as its only line ending. Clones share it.
+#[derive(Clone)]
 pub struct Source {
     name: String,
-    text: String,
-    line_starts: OnceLock<Vec<u32>>,
+    text: Arc<String>,
+    line_starts: Arc<OnceLock<Vec<u32>>>,
 }
 
 /// A range of bytes in a [`Source`].
@@ -41,11 +42,16 @@ impl Source {
         if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Source { name: name.to_owned(), text, line_starts: OnceLock::new() }
+        Source { name: name.to_owned(), text: Arc::new(text), line_starts: Arc::default() }
     }
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The same text under another name.
+    pub fn named(&self, name: String) -> Source {
+        Source { name, ..self.clone() }
     }
 
     pub fn text(&self) -> &str {

@@ -67,6 +67,12 @@ impl NewOp {
         }
     }
 
+    /// Of the kind of `op`, and with its properties and attributes.
+    pub fn like(ir: &Ir, op: Op) -> NewOp {
+        let [properties, attributes] = [ir.properties(op), ir.attributes(op)].map(|each| ir.entries(each).to_vec());
+        NewOp { properties, attributes, ..NewOp::new(ir.def(op)) }
+    }
+
     pub fn operands(mut self, operands: impl IntoIterator<Item = Value>) -> NewOp {
         self.operands.extend(operands);
         self

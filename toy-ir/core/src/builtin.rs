@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::passes::PassOptions;
 use crate::text::{Directive, Draft, Parsed, Parser, Piece, Printer, RegionStyle, Spellings};
 use crate::{
-    Block, Constraint, Dialect, Ir, Location, NewOp, Op, OpDef, Property, Traits, Verdict,
+    Block, Constraint, Dialect, Ir, Location, NewOp, Op, OpDef, Property, Source, Traits, Verdict,
 };
 
 pub static DIALECT: Dialect =
@@ -53,27 +53,13 @@ pub struct Module {
     pub aliases: String,
     /// The `{-# ... #-}` section of the input, as written.
     pub metadata: String,
-    /// The processor that passes tune for. It is no part of the text.
-    pub processor: Processor,
     /// For the pass that runs next. They are no part of the text.
     pub options: PassOptions,
     /// What the caller lends to a dialect's passes, such as a way to ask about files.
     pub environment: Option<Arc<dyn Any + Send + Sync>>,
+    /// What the locations refer to, for a pass that writes places into the program.
+    pub source: Option<Source>,
     pub(crate) spellings: Spellings,
-}
-
-#[derive(Clone, Copy)]
-pub struct Processor {
-    /// How many f64 fit in a vector register.
-    pub lanes: u64,
-    pub vector_registers: u64,
-}
-
-impl Default for Processor {
-    /// What every 64-bit processor has.
-    fn default() -> Processor {
-        Processor { lanes: 2, vector_registers: 16 }
-    }
 }
 
 impl Default for Module {
@@ -86,9 +72,9 @@ impl Default for Module {
             op,
             aliases: String::new(),
             metadata: String::new(),
-            processor: Processor::default(),
             options: PassOptions::default(),
             environment: None,
+            source: None,
             spellings: Spellings::default(),
         }
     }

@@ -123,6 +123,7 @@ pub(crate) enum Role {
 }
 
 /// A reference, by name, to an op of the enclosing module.
+#[derive(Clone, Copy)]
 pub struct SymbolUse {
     pub property: &'static str,
     /// What the name must stand for: "function", say.

@@ -36,6 +36,7 @@ pub use self::input_output::{
     path,
 };
 pub use self::joins::{CONCAT, Concat, STACK};
+pub use self::known::{BOUND, SEED};
 pub use self::reductions::{ARGMAX, ARGMIN, MATMUL, MAX, MIN, Reduction, SUM};
 pub use self::structs::{STRUCT, STRUCT_ACCESS, STRUCT_CONSTANT, StructAccess};
 pub use self::tensors::{CAST, RESHAPE, TRANSPOSE, Transpose, VARIABLE};

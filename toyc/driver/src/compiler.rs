@@ -3,14 +3,15 @@
 use std::io::{self, Write};
 
 use ir_core::Op;
-use ir_core::builtin::{Module, Processor};
+use ir_core::builtin::Module;
 use ir_core::text::{ParseOptions, PrintOptions, parse_module, print_module, spell_op};
 use toy_ast::{TokenList, ast};
 use toy_ir::{CHECK_SHAPES, IrgenOptions};
 use toy_source::{Diagnostic, Problems, Source, Span};
 
 use crate::event::Event;
-use crate::options::{Language, Options, Target};
+use crate::options::{Language, Options};
+use crate::report::display_name;
 use crate::pass_list::ConfiguredPass;
 use crate::pipeline::{DIALECTS, LAST_CHAPTER, Stage};
 
@@ -57,8 +58,7 @@ impl<'s, 'a> Compiler<'s, 'a> {
 
     /// The second half.
     pub fn run_passes(&mut self, module: &mut Module) -> Result<(), Problems> {
-        let Target { lanes, vector_registers } = self.options.target;
-        module.processor = Processor { lanes, vector_registers };
+        module.source = Some(self.source.named(display_name(self.source)));
         (self.observer)(Event::FirstIr(module));
         for step in self.passes.clone() {
             (self.observer)(Event::BeforePass(step.pass, module));

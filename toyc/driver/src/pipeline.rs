@@ -3,12 +3,9 @@
 use ir_core::Dialect;
 use ir_core::passes::{CANONICALIZE, CSE, DCE, INLINE, Pass};
 use itertools::Itertools;
-use lowering::dialects::{affine, arith, func, llvm, math, memref, rows};
-use lowering::{
-    CHECK_BUFFERS, COALESCE_LOOPS, FUSE_LOOPS, FUSE_ROWS, INTERCHANGE_LOOPS, OUTLINE_KERNELS,
-    PACK_PRODUCTS, PARALLELIZE_LOOPS, PLAN_BUFFERS, RECOMPUTE, REPLACE_SCALARS, SPLIT_FUNCTIONS,
-    TILE_LOOPS, TO_LLVM, TOY_TO_AFFINE, UPDATE_IN_PLACE, VECTORIZE_LOOPS,
-};
+use lowering::dialects::{affine, arith, check, func, linalg, llvm, math, memref, rows, scf, tensor, vector};
+use lowering::{BUFFERIZE, CHECK_BUFFERS, FUSE_LOOPS, REPLACE_SCALARS, TO_LLVM, TOY_TO_AFFINE, TOY_TO_LINALG};
+use lowering_optimize as fast;
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 use toy_ir::{CHECK_MAIN, CHECK_SHAPES, INFER_SHAPES};
 use toy_to_tosa::TOY_TO_TOSA;
@@ -17,6 +14,11 @@ pub const LAST_CHAPTER: u8 = 7;
 
 pub static DIALECTS: &[&Dialect] = &[
     &toy_ir::dialect::DIALECT,
+    &linalg::DIALECT,
+    &tensor::DIALECT,
+    &check::DIALECT,
+    &scf::DIALECT,
+    &vector::DIALECT,
     &affine::DIALECT,
     &arith::DIALECT,
     &func::DIALECT,
@@ -39,6 +41,8 @@ pub enum Stage {
     Mlir,
     /// The tosa dialect, in f32, for other MLIR compilers
     Tosa,
+    /// Index maps and scalar bodies, on tensors
+    MlirLinalg,
     /// Loops over buffers
     MlirAffine,
     /// The llvm dialect
@@ -63,7 +67,7 @@ impl Stage {
         match self {
             Stage::Tokens | Stage::Ast => 1,
             Stage::Mlir => 2,
-            Stage::Tosa | Stage::MlirAffine => 5,
+            Stage::Tosa | Stage::MlirLinalg | Stage::MlirAffine => 5,
             _ => 6,
         }
     }
@@ -71,6 +75,7 @@ impl Stage {
 
 pub fn passes(stage: Stage, optimize: bool, chapter: u8) -> Vec<&'static Pass> {
     let lowers = stage > Stage::Mlir;
+    let to_linalg = stage >= Stage::MlirLinalg;
     let to_loops = stage >= Stage::MlirAffine;
     let to_llvm = stage >= Stage::MlirLlvm;
     let mut passes = Vec::new();
@@ -83,16 +88,34 @@ pub fn passes(stage: Stage, optimize: bool, chapter: u8) -> Vec<&'static Pass> {
     add(lowers, &[&CHECK_MAIN, &CHECK_BUFFERS]);
     add(lowers || optimize, on_tensors(chapter));
     add(stage == Stage::Tosa, &[&TOY_TO_TOSA, &CSE, &tosa::VALIDATE]);
+    add(to_linalg, &[&TOY_TO_LINALG]);
+    add(to_linalg && optimize, FAST_TENSORS);
+    add(to_loops, &[&fast::MARK_GLOBALS, &BUFFERIZE]);
+    add(to_loops && optimize, FAST_BUFFERS);
+    add(to_loops, &[&fast::OUTLINE_KERNELS]);
+    add(to_loops && optimize, FAST_KERNELS);
     add(to_loops, &[&TOY_TO_AFFINE]);
-    add(to_loops && optimize, &[&FUSE_LOOPS, &REPLACE_SCALARS, &RECOMPUTE]);
-    add(to_llvm && optimize, &[&FUSE_ROWS, &UPDATE_IN_PLACE]);
-    add(to_llvm, &[&OUTLINE_KERNELS]);
-    add(to_llvm && optimize, &[&PACK_PRODUCTS, &INTERCHANGE_LOOPS, &COALESCE_LOOPS]);
-    add(to_llvm && optimize, &[&TILE_LOOPS, &VECTORIZE_LOOPS, &PARALLELIZE_LOOPS]);
-    add(to_llvm, &[&PLAN_BUFFERS, &SPLIT_FUNCTIONS, &TO_LLVM]);
+    add(to_loops && optimize, &[&FUSE_LOOPS, &REPLACE_SCALARS]);
+    add(to_llvm && optimize, &[&fast::EXPAND_MATH]);
+    add(to_llvm, &[&fast::PLAN_BUFFERS, &fast::SPLIT_FUNCTIONS, &TO_LLVM]);
     // ANCHOR_END: passes
     passes
 }
+
+#[rustfmt::skip]
+const FAST_TENSORS: &[&Pass] = &[
+    &fast::SCALARIZE, &CANONICALIZE, &CSE, &fast::HOIST_INVARIANTS, &fast::NARROW_LOADS,
+    &fast::FUSE_PRODUCERS, &fast::PROVE_INDICES, &fast::RECOMPUTE, &fast::FUSE_SIBLINGS,
+    &CANONICALIZE, &CSE, &fast::HOIST_INVARIANTS,
+];
+
+#[rustfmt::skip]
+const FAST_BUFFERS: &[&Pass] = &[
+    &fast::UPDATE_IN_PLACE, &fast::FUSE_ROWS, &fast::SWAP_BUFFERS, &fast::PACK_PRODUCTS, &fast::PARALLELIZE_LOOPS,
+];
+
+const FAST_KERNELS: &[&Pass] =
+    &[&fast::INTERCHANGE_LOOPS, &fast::COALESCE_LOOPS, &fast::TILE_LOOPS, &fast::VECTORIZE_LOOPS];
 
 fn on_tensors(chapter: u8) -> &'static [&'static Pass] {
     match chapter {

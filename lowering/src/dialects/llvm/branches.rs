@@ -2,10 +2,11 @@
 
 use ir_core::text::Piece::{self, Attributes, Custom, ImpliedOperandType, Operand, Text};
 use ir_core::text::{Directive, Draft, Parsed, Parser, Printer};
-use ir_core::{Constraint, Op, OpDef, Property, Traits, Type};
+use ir_core::{Op, OpDef, Property, Traits, Type};
 use itertools::Itertools;
 
 use super::types::VALUE;
+use crate::dialects::forms::BOOLEAN;
 
 pub static BR: OpDef = OpDef {
     summary: "goes to a block",
@@ -43,8 +44,6 @@ pub static UNREACHABLE: OpDef = OpDef {
     syntax: Some(&[Attributes]),
     ..OpDef::named("llvm.unreachable")
 };
-
-const BOOLEAN: Constraint = Constraint { description: "`i1`", accepts: |_, ty| ty == Type::I1 };
 
 /// `^bb1(%0 : i64), ^bb2`
 const TARGETS: Piece = Custom(Directive { parse: parse_targets, print: print_targets });

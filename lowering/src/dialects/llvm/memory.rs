@@ -72,7 +72,7 @@ pub static ALLOCA: OpDef = OpDef {
     traits: Traits::ALLOCATES,
     operands: &[I64],
     results: &[POINTER],
-    properties: &[Property::ty("elem_type")],
+    properties: &[Property::ty("elem_type"), ALIGNMENT],
     syntax: Some(&[
         Text(" "),
         Operand(0),
@@ -106,11 +106,10 @@ pub static ATOMIC_ADD: OpDef = OpDef {
     ..OpDef::named("llvm.atomicrmw")
 };
 
-const PLAIN_ACCESS: &[Property] = &[
-    Property::implied("ordering", |_, _| "0 : i64".into()),
-    Property::new("alignment", "a power of two, up to 4096", |data| match *data {
-        AttributeData::Integer { value: bytes @ 1..=4096, .. } => bytes.count_ones() == 1,
-        _ => false,
-    })
-    .in_dictionary(),
-];
+const PLAIN_ACCESS: &[Property] = &[Property::implied("ordering", |_, _| "0 : i64".into()), ALIGNMENT];
+
+const ALIGNMENT: Property = Property::new("alignment", "a power of two, up to 4096", |data| match *data {
+    AttributeData::Integer { value: bytes @ 1..=4096, .. } => bytes.count_ones() == 1,
+    _ => false,
+})
+.in_dictionary();

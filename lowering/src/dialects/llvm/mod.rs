@@ -13,10 +13,7 @@ pub use self::arithmetic::*;
 pub use self::branches::*;
 pub use self::memory::*;
 pub use self::symbols::*;
-pub use self::types::{
-    array_length, array_type, bits, function_type, is_pointer, lane_type, lanes, pointer_type,
-    with_lanes_of,
-};
+pub use self::types::{array_length, array_type, function_type, is_pointer, pointer_type, type_for};
 pub use self::vectors::*;
 
 #[rustfmt::skip]
@@ -26,10 +23,10 @@ pub static DIALECT: Dialect = Dialect {
     ..Dialect::partial("llvm", &[
         &FUNC, &CALL, &RETURN, &GLOBAL, &ADDRESS_OF,
         &CONSTANT, &ZERO, &ICMP, &FCMP, &SELECT,
-        &ADD, &SUB, &MUL, &UDIV, &UREM, &AND, &OR, &SHL, &LSHR, &ASHR,
+        &ADD, &SUB, &MUL, &UDIV, &UREM, &SDIV, &SREM, &XOR, &AND, &OR, &SHL, &LSHR, &ASHR,
         &FADD, &FSUB, &FMUL, &FDIV, &FNEG,
         &TRUNC, &ZEXT, &SITOFP, &UITOFP, &FPTOSI, &FPEXT, &PTRTOINT, &BITCAST,
-        &INSERT_ELEMENT, &SHUFFLE_VECTOR,
+        &INSERT_ELEMENT, &EXTRACT_ELEMENT, &SHUFFLE_VECTOR,
         &GET_ELEMENT_PTR, &LOAD, &STORE, &ALLOCA, &ATOMIC_ADD,
         &BR, &COND_BR, &UNREACHABLE,
     ])

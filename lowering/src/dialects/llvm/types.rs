@@ -2,7 +2,9 @@
 
 use ir_core::function::Signature;
 use ir_core::text::{Parsed, Parser, Printer};
-use ir_core::{Constraint, Ir, Parameter, ParametricDef, Type, TypeData};
+use ir_core::{Constraint, Ir, Parameter, ParametricDef, Type};
+
+use crate::dialects::lanes::{bits, lane_type, with_lanes_of};
 
 pub static POINTER_TYPE: ParametricDef = ParametricDef {
     name: "llvm.ptr",
@@ -46,53 +48,24 @@ pub static FUNCTION_TYPE: ParametricDef = ParametricDef {
 const VOID: Parameter = Parameter::Keyword("void");
 const VARIADIC: Parameter = Parameter::Keyword("...");
 
-/// Far more than any register holds, and few enough for LLVM to split quickly.
-const MOST_LANES: u64 = 256;
-
 pub const I64: Constraint = Constraint { description: "`i64`", accepts: |_, ty| ty == Type::I64 };
 pub const POINTER: Constraint = Constraint { description: "`!llvm.ptr`", accepts: is_pointer };
-pub const BOOLEANS: Constraint = Constraint {
-    description: "`i1`, or a vector of it",
-    accepts: |ir, ty| lane_type(ir, ty) == Type::I1,
-};
 pub const INTEGERS: Constraint = Constraint {
     description: "an integer, or a vector of them",
     accepts: |ir, ty| [Type::I1, Type::I8, Type::I32, Type::I64].contains(&lane_type(ir, ty)),
 };
-pub const FLOATS: Constraint = Constraint {
-    description: "`f64` or `f32`, or a vector of them",
-    accepts: |ir, ty| [Type::F64, Type::F32].contains(&lane_type(ir, ty)),
-};
 pub const VALUE: Constraint = Constraint {
     description: "a number, a vector or `!llvm.ptr`",
-    accepts: |ir, ty| bits(ir, ty).is_some() || is_pointer(ir, ty),
+    accepts: |ir, ty| bits(ir, ty).is_some() && lane_type(ir, ty) != Type::INDEX || is_pointer(ir, ty),
 };
 
-/// `None` unless `ty` is a vector of one dimension.
-pub fn lanes(ir: &Ir, ty: Type) -> Option<u64> {
-    vector_parts(ir, ty).map(|(lanes, _)| lanes)
-}
-
-/// What is no vector is its own lane.
-pub fn lane_type(ir: &Ir, ty: Type) -> Type {
-    vector_parts(ir, ty).map_or(ty, |(_, lane)| lane)
-}
-
-/// `lane`, or a vector of it if `model` is one.
-pub fn with_lanes_of(ir: &mut Ir, model: Type, lane: Type) -> Type {
-    lanes(ir, model).map_or(lane, |lanes| ir.vector_type(lanes, lane))
-}
-
-/// `None` unless `ty` is a number or a vector that is supported.
-pub fn bits(ir: &Ir, ty: Type) -> Option<u64> {
-    let each = match lane_type(ir, ty) {
-        Type::I1 => 1,
-        Type::I8 => 8,
-        Type::I32 | Type::F32 => 32,
-        Type::I64 | Type::F64 => 64,
-        _ => return None,
-    };
-    Some(each * lanes(ir, ty).unwrap_or(1))
+/// What stands for a number, a vector or a buffer.
+pub fn type_for(ir: &mut Ir, ty: Type) -> Type {
+    match (bits(ir, ty), lane_type(ir, ty)) {
+        (None, _) => pointer_type(ir),
+        (_, Type::INDEX) => with_lanes_of(ir, ty, Type::I64),
+        _ => ty,
+    }
 }
 
 pub fn pointer_type(ir: &mut Ir) -> Type {
@@ -130,15 +103,6 @@ pub fn signature_of_type(ir: &Ir, ty: Type) -> Option<Signature> {
         results: result.as_type().into_iter().collect(),
         is_variadic: inputs.last() == Some(&VARIADIC),
     })
-}
-
-fn vector_parts(ir: &Ir, ty: Type) -> Option<(u64, Type)> {
-    match ir.type_data(ty) {
-        TypeData::Vector { shape, element } if let [lanes @ 1..=MOST_LANES] = shape[..] => {
-            Some((lanes, *element))
-        }
-        _ => None,
-    }
 }
 
 /// Inside one of the dialect's types, the others go without their prefix.

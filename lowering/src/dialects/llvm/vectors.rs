@@ -1,11 +1,12 @@
 //! The ops that move numbers between lanes.
 
-use ir_core::text::Piece::{Custom, OperandsFrom, Text};
+use ir_core::text::Piece::{Attributes, Custom, Operand, OperandsFrom, Text};
 use ir_core::text::{Directive, Draft, Parsed, Parser, Printer};
 use ir_core::{Attribute, AttributeData, Constraint, Ir, Op, OpDef, Property, Traits, Type};
 use itertools::Itertools;
 
-use super::types::{I64, VALUE, lane_type, lanes};
+use super::types::{I64, VALUE};
+use crate::dialects::lanes::{lane_type, lanes};
 
 pub static INSERT_ELEMENT: OpDef = OpDef {
     summary: "a vector with one lane replaced",
@@ -19,6 +20,36 @@ pub static INSERT_ELEMENT: OpDef = OpDef {
         ir.require(op, fits, "the number must have the type of the vector's lanes")
     }),
     ..OpDef::named("llvm.insertelement")
+};
+
+pub static EXTRACT_ELEMENT: OpDef = OpDef {
+    summary: "the number in one lane",
+    traits: Traits::PURE,
+    operands: &[VECTOR, I64],
+    results: &[VALUE],
+    syntax: Some(&[
+        Text(" "),
+        Operand(0),
+        Text("["),
+        Operand(1),
+        Text(" : i64]"),
+        Attributes,
+        Text(" : "),
+        Custom(Directive {
+            parse: |parser, draft| {
+                let vector = parser.ty()?;
+                draft.operand_types.extend([vector, Type::I64]);
+                draft.add_result(lane_type(parser.ir, vector));
+                Ok(())
+            },
+            print: |printer, op| _ = printer.ty(printer.ir.operand_type(op, 0)),
+        }),
+    ]),
+    verify: Some(|ir, op| {
+        let fits = lane_type(ir, ir.operand_type(op, 0)) == ir.result_type(op);
+        ir.require(op, fits, "the number must have the type of the vector's lanes")
+    }),
+    ..OpDef::named("llvm.extractelement")
 };
 
 pub static SHUFFLE_VECTOR: OpDef = OpDef {

@@ -4,9 +4,8 @@ use std::borrow::Cow;
 
 use cranelift_entity::entity_impl;
 use itertools::Itertools;
-use smallvec::SmallVec;
 
-use crate::{Ir, Parameter, Parametric, ParametricDef, Type};
+use crate::{AffineMap, StridedLayout, Ir, Parameter, Parametric, ParametricDef, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Attribute(u32);
@@ -48,6 +47,7 @@ pub enum AttributeData {
         elements: Elements,
     },
     AffineMap(AffineMap),
+    Strided(StridedLayout),
     Dialect(Parametric),
     /// Any other value with a type, as it was written: the `1.5` of `1.5 : f32`, or a `dense<...>`.
     /// [`Ir::dense_integers`] and [`Ir::dense_floats`] give the numbers of the latter.
@@ -59,34 +59,12 @@ pub enum AttributeData {
     Opaque(Box<str>),
 }
 
-/// An affine map without arithmetic, such as `(d0, d1) -> (d1, 0)`.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct AffineMap {
-    pub dimensions: usize,
-    pub results: SmallVec<Subscript<usize>, 2>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Subscript<V> {
-    Variable(V),
-    Constant(i64),
-}
-
 pub(super) const PREDEFINED: [AttributeData; 2] =
     [AttributeData::Dictionary(Vec::new()), AttributeData::Unit];
 
 impl Attribute {
     pub const EMPTY_DICTIONARY: Attribute = Attribute(0);
     pub const UNIT: Attribute = Attribute(1);
-}
-
-impl<V> Subscript<V> {
-    pub fn map<W>(self, convert: impl FnOnce(V) -> W) -> Subscript<W> {
-        match self {
-            Subscript::Variable(variable) => Subscript::Variable(convert(variable)),
-            Subscript::Constant(constant) => Subscript::Constant(constant),
-        }
-    }
 }
 
 pub(crate) fn splat_if_equal(bits: Vec<u64>) -> Vec<u64> {
@@ -123,6 +101,16 @@ impl Ir {
 
     pub fn type_attribute(&mut self, ty: Type) -> Attribute {
         self.intern_attribute(AttributeData::Type(ty))
+    }
+
+    /// `array<i64: 1, 2>`
+    pub fn integers_attribute(&mut self, values: impl IntoIterator<Item = i64>) -> Attribute {
+        let values = values.into_iter().collect();
+        self.intern_attribute(AttributeData::Integers { element: Type::I64, values })
+    }
+
+    pub fn affine_map_attribute(&mut self, map: AffineMap) -> Attribute {
+        self.intern_attribute(AttributeData::AffineMap(map))
     }
 
     pub fn array_attribute(&mut self, items: Vec<Attribute>) -> Attribute {
@@ -192,6 +180,13 @@ impl Ir {
     pub fn as_integer(&self, attribute: Attribute) -> Option<i64> {
         match *self.attribute_data(attribute) {
             AttributeData::Integer { value, .. } => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn as_float(&self, attribute: Attribute) -> Option<f64> {
+        match *self.attribute_data(attribute) {
+            AttributeData::Float { bits } => Some(f64::from_bits(bits)),
             _ => None,
         }
     }

@@ -173,6 +173,14 @@ impl Ir {
         self.join(block, Some(op), next);
     }
 
+    /// Moves all the ops of `block` to `place`, in their order.
+    pub fn move_ops(&mut self, block: Block, mut place: Place) {
+        while let Some(op) = self.first_op(block) {
+            self.move_op(op, place);
+            place = Place::After(op);
+        }
+    }
+
     pub(super) fn detach(&mut self, op: Op) {
         let Links { block, previous, next } = std::mem::take(&mut self.ops[op].links);
         if let Some(block) = block.expand() {

@@ -3,6 +3,7 @@
 //! `Op`, `Value`, `Block` and the rest are 4-byte ids; `OpData` and the like are what they stand
 //! for. Ids are never reused, so a side table keyed by them stays valid while the IR changes.
 
+mod affine;
 mod arena;
 mod attribute;
 mod block;
@@ -17,10 +18,11 @@ mod value;
 
 use cranelift_entity::{ListPool, PrimaryMap};
 
+pub use self::affine::{AffineExpr, AffineMap, AffineOperator, StridedLayout};
 pub use self::arena::IdRange;
 use self::arena::Interner;
 pub(crate) use self::attribute::splat_if_equal;
-pub use self::attribute::{AffineMap, Attribute, AttributeData, Elements, Entries, Subscript};
+pub use self::attribute::{Attribute, AttributeData, Elements, Entries};
 pub use self::block::{Block, Region};
 pub use self::location::{FusedParts, Location, LocationData};
 pub use self::op::Op;

@@ -90,6 +90,12 @@ impl Ir {
         self.erase(op);
     }
 
+    /// Erases `op`, whose results `values` take over from.
+    pub fn replace_op(&mut self, op: Op, values: impl IntoIterator<Item = Value>) {
+        self.results(op).zip(values).for_each(|(old, new)| self.replace_uses(old, new));
+        self.erase(op);
+    }
+
     /// Copies `op` and all inside it to `place`. Operands are looked up in `values`, and the
     /// values that are defined are added to it.
     pub fn copy_op(

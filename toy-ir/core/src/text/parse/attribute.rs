@@ -86,7 +86,7 @@ impl Parser<'_, '_> {
             (_, "array") => self.number_array()?,
             (_, "affine_map") => self.affine_map()?.map(AttributeData::AffineMap),
             (_, "affine_set") => self.affine_set().map(|()| None)?,
-            (_, "strided") => self.strided_layout().map(|()| None)?,
+            (_, "strided") => Some(AttributeData::Strided(self.strided_layout()?)),
             (_, "loc") => self.location_text().map(|_| None)?,
             (_, "distinct") => self.distinct().map(|()| None)?,
             (b'!' | b'(' | b'a'..=b'z', _) => Some(AttributeData::Type(self.ty()?)),

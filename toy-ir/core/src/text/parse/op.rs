@@ -104,6 +104,17 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
+    /// `-> T` or `-> (T, U)`, if that is next. Gives the types too.
+    pub fn arrow_results(&mut self, draft: &mut Draft) -> Parsed<Vec<Type>> {
+        let types = match self.eat("->") {
+            true if self.at("(") => self.list("(", ")", Self::ty)?,
+            true => vec![self.ty()?],
+            false => Vec::new(),
+        };
+        draft.new.results.extend(&types);
+        Ok(types)
+    }
+
     /// A dictionary, if one is next.
     pub fn attributes(&mut self, draft: &mut Draft) -> Parsed<()> {
         self.attributes_with(draft, |parser, _| parser.attribute())

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Printer;
 use crate::text::{is_identifier_part, is_identifier_start};
-use crate::{AffineMap, Attribute, AttributeData, Subscript, Type};
+use crate::{Attribute, AttributeData, Type};
 
 /// Prints the value of a dictionary's entry, given its name.
 pub type PrintValue = fn(&mut Printer, &str, Attribute);
@@ -28,7 +28,8 @@ impl Printer<'_> {
                 .text("]"),
             AttributeData::Dictionary(entries) => self.dictionary(entries, print_plainly),
             AttributeData::Dense { ty, elements } => self.dense(*ty, *elements).text(" : ").ty(*ty),
-            AttributeData::AffineMap(map) => self.affine_map(map),
+            AttributeData::AffineMap(map) => self.display(map),
+            AttributeData::Strided(layout) => self.display(layout),
             AttributeData::Dialect(parametric) => self.parametric("#", parametric),
             AttributeData::Bool(value) => self.display(value),
             AttributeData::Integers { element, values } => {
@@ -95,15 +96,5 @@ impl Printer<'_> {
             }
             _ => self.attribute(item),
         }
-    }
-
-    fn affine_map(&mut self, map: &AffineMap) -> &mut Self {
-        self.text("affine_map<(")
-            .list(0..map.dimensions, |p, index| _ = p.text("d").display(index));
-        self.text(") -> (").list(&map.results, |printer, result| match result {
-            Subscript::Variable(index) => _ = printer.text("d").display(index),
-            Subscript::Constant(constant) => _ = printer.display(constant),
-        });
-        self.text(")>")
     }
 }

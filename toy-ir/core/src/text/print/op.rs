@@ -28,6 +28,11 @@ impl Printer<'_> {
         self
     }
 
+    /// `%0`, for an op that writes it inside a text of its own.
+    pub fn spell_value(&self, out: &mut String, value: Value) {
+        self.names.write_value(out, value);
+    }
+
     pub fn values(&mut self, values: impl IntoIterator<Item = Value>) -> &mut Self {
         self.list(values, |printer, value| _ = printer.value(value))
     }
