@@ -1,6 +1,7 @@
 //! Writes random programs whose shapes fit. An expression is asked for by its shape, and so are
 //! its operands, down to a variable or a literal.
 
+mod control;
 mod expressions;
 
 use fastrand::Rng;
@@ -59,6 +60,9 @@ struct Generator {
     functions: Vec<Function>,
     /// The tensors in reach, such as `v1` and `v2.f0`.
     scope: Vec<(String, Shape)>,
+    /// The counters of the loops around the current statement, each with a bound above it.
+    counters: Vec<(String, u64)>,
+    block_depth: usize,
     names: usize,
     /// How many functions are being written.
     nesting: usize,
@@ -68,6 +72,15 @@ struct Generator {
 
 impl Generator {
     fn statement(&mut self) -> String {
+        let change = match self.rng.u8(..8) {
+            0 => self.control(),
+            1..=2 => self.change(),
+            _ => None,
+        };
+        change.unwrap_or_else(|| self.plain_statement())
+    }
+
+    fn plain_statement(&mut self) -> String {
         let name = self.name("v");
         let shape = self.shape();
         let (text, kind) = match self.rng.u8(..13) {
@@ -83,7 +96,7 @@ impl Generator {
             }
             5 => {
                 let kind = self.structure(2);
-                (format!("{} = {}", declaration(&name, &kind, "var "), self.literal(&kind)), kind)
+                (format!("{} = {}", declaration(&name, &kind, "var "), self.computed(&kind)), kind)
             }
             6 => {
                 let value = self.expression(&shape, 2);
@@ -91,21 +104,23 @@ impl Generator {
                 let save = format!("save({value}, \"{path}.npy\")");
                 (format!("{save}; var {name} = load(\"{path}.npy\")"), Kind::Tensor(shape))
             }
-            _ => {
-                // This keeps long programs from overflowing, and rounding errors from growing.
-                let damper = if self.rounds { "tanh" } else { "0.5 * " };
-                let value = self.expression(&shape, 2);
-                (format!("var {name} = {damper}({value})"), Kind::Tensor(shape))
-            }
+            _ => (format!("var {name} = {}", self.damped(&shape)), Kind::Tensor(shape)),
         };
         self.bind(name, &kind);
         format!("  {text};\n")
+    }
+
+    /// This keeps long programs from overflowing, and rounding errors from growing.
+    fn damped(&mut self, shape: &[u64]) -> String {
+        let damper = if self.rounds { "tanh" } else { "0.5 * " };
+        format!("{damper}({})", self.expression(shape, 2))
     }
 
     /// A file shows every bit, and is quicker than many digits.
     fn show(&mut self, value: &str, shape: &[u64]) -> String {
         match shape.iter().product::<u64>() > 1000 || self.rng.u8(..4) == 0 {
             true => format!("  save({value}, \"{}.npy\");\n", self.name("shown")),
+            false if !self.rounds && self.rng.bool() => format!("  print(\"1\", {value});\n"),
             false => format!("  print({value});\n"),
         }
     }
@@ -125,7 +140,7 @@ impl Generator {
             Kind::Tensor(shape) => {
                 self.expression(if *shape == ANY_SHAPE { &any } else { shape }, depth)
             }
-            Kind::Struct { .. } => self.literal(kind),
+            Kind::Struct { .. } => self.computed(kind),
         });
         format!("{}({})", function.name, arguments.join(", "))
     }
@@ -133,6 +148,7 @@ impl Generator {
     fn function(&mut self, result: Option<&[u64]>) -> Function {
         self.nesting += 1;
         let outer_scope = std::mem::take(&mut self.scope);
+        let outer_counters = std::mem::take(&mut self.counters);
         self.is_generic = self.nesting > 2 || result.is_some() && self.rng.bool();
         let (parameters, result, statements) = match self.is_generic {
             true => (
@@ -155,7 +171,7 @@ impl Generator {
         let mut body: String = (0..statements).map(|_| self.statement()).collect();
         body += &result
             .map_or_else(String::new, |shape| format!("  return {};\n", self.expression(shape, 2)));
-        (self.scope, self.is_generic) = (outer_scope, false);
+        (self.scope, self.counters, self.is_generic) = (outer_scope, outer_counters, false);
         self.nesting -= 1;
 
         let function = Function { name: self.name("f"), parameters, result: result.map(Vec::from) };
@@ -179,6 +195,17 @@ impl Generator {
             (0..).zip(&fields).map(|(index, kind)| declaration(&format!("f{index}"), kind, "var "));
         self.items.push(format!("struct {name} {{ {}; }}\n", declarations.join("; ")));
         Kind::Struct { name, fields }
+    }
+
+    /// A struct some of whose fields are literals.
+    fn computed(&mut self, kind: &Kind) -> String {
+        match kind {
+            Kind::Struct { fields, .. } if self.rng.bool() => {
+                format!("{{{}}}", fields.iter().map(|field| self.computed(field)).join(", "))
+            }
+            Kind::Tensor(shape) => self.expression(shape, 0),
+            _ => self.literal(kind),
+        }
     }
 
     fn literal(&mut self, kind: &Kind) -> String {
