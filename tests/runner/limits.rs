@@ -16,6 +16,8 @@ const WORKING: &[Case] = &[
     ("signs", || printing(&nest("-", "1", "", 100_001)), "-1.000000 "),
     ("rank", || printing(&format!("transpose(2 * {})", nest("[", "1", "]", RANK))), "2.000000 \n"),
     ("struct-nesting", || nested_structs(STRUCT_NESTING), "1.000000 "),
+    ("blocks", || in_main(&nest("if 1 { ", "x = 2;", "}", BLOCK_NESTING)), "2.000000 "),
+    ("subscripts", || printing(&nest("[0][", "0", "]", NESTING - 3)), "0.000000 "),
     ("known-chain", || printing(&format!("zeros({}1)", "0 + ".repeat(100_000))), "0.000000 "),
     ("scalar-sum", || printing(&["1"; 100_000].join(" + ")), "100000.000000 "),
     ("tensor-sum", || printing(&["[1, 2]"; 100_000].join(" + ")), "100000.000000 200000.000000 "),

@@ -18,5 +18,6 @@ pub fn tests() -> Vec<Trial> {
 fn check(file: &Path) {
     let shell = Shell::with_file(crate::name_of(file), crate::read(file));
     std::fs::copy(file.with_file_name("toy.py"), shell.path("toy.py")).unwrap();
+    std::os::unix::fs::symlink(crate::project().join("examples"), shell.path("examples")).unwrap();
     shell.output(SCRIPT);
 }
