@@ -22,8 +22,12 @@ use crate::buffers::{Memory, analyzable_functions, memory};
 use crate::dialects::affine::{self, Element, For};
 use crate::dialects::{check, scf};
 
-pub static FUSE_LOOPS: Pass =
-    Pass::new("affine-loop-fusion", "AffineLoopFusion", "merges a loop nest into the one before it", run);
+pub static FUSE_LOOPS: Pass = Pass::new(
+    "affine-loop-fusion",
+    "AffineLoopFusion",
+    "merges a loop nest into the one before it",
+    run,
+);
 
 fn run(module: &mut Module) -> Result<(), Problems> {
     for function in analyzable_functions(module) {
@@ -37,7 +41,9 @@ fn fuse_inside(ir: &mut Ir, parent: Op) {
         let mut previous: Option<Nest> = None;
         for op in ir.ops(block).collect_vec() {
             match (&mut previous, Nest::of(ir, op)) {
-                (Some(first), Some(second)) if first.can_absorb(&second) => first.absorb(ir, second, op),
+                (Some(first), Some(second)) if first.can_absorb(&second) => {
+                    first.absorb(ir, second, op)
+                }
                 (_, nest) => {
                     if nest.is_none() {
                         fuse_inside(ir, op);
@@ -80,9 +86,13 @@ impl Nest {
         for op in ir.ops(body) {
             if let Some(element) = ir.view::<Element>(op) {
                 let is_own = element.variables().eq(nest.counters.iter().copied().map(Some));
-                let used = Use { is_written: ir.is(op, &affine::STORE), own_element_of: is_own.then_some(element.memref) };
+                let used = Use {
+                    is_written: ir.is(op, &affine::STORE),
+                    own_element_of: is_own.then_some(element.memref),
+                };
                 nest.add(memory(ir, element.memref), used);
-            } else if !ir.has_any(op, Traits::PURE | Traits::TERMINATOR) || check::may_fail(ir, op) {
+            } else if !ir.has_any(op, Traits::PURE | Traits::TERMINATOR) || check::may_fail(ir, op)
+            {
                 return None;
             }
         }
@@ -104,7 +114,11 @@ impl Nest {
     fn absorb(&mut self, ir: &mut Ir, next: Nest, op: Op) {
         next.counters.iter().zip(&self.counters).for_each(|(&old, &new)| ir.replace_uses(old, new));
         let end = ir.last_op(self.body).expect("a verified block has a terminator");
-        scf::inline_block(&mut Builder::new(ir, Place::Before(end), ir_core::Location::UNKNOWN), next.body, &[]);
+        scf::inline_block(
+            &mut Builder::new(ir, Place::Before(end), ir_core::Location::UNKNOWN),
+            next.body,
+            &[],
+        );
         ir.erase(op);
         next.uses.into_iter().for_each(|(memory, used)| self.add(memory, used));
     }
@@ -116,7 +130,8 @@ impl Nest {
 
 impl Use {
     fn and(self, other: Use) -> Use {
-        let own_element_of = self.own_element_of.filter(|_| self.own_element_of == other.own_element_of);
+        let own_element_of =
+            self.own_element_of.filter(|_| self.own_element_of == other.own_element_of);
         Use { is_written: self.is_written || other.is_written, own_element_of }
     }
 }

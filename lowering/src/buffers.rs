@@ -24,13 +24,21 @@ pub enum Effect {
 
 /// Whether the result of `op` is part of its first operand, be they tensors or buffers.
 pub fn is_view(ir: &Ir, op: Op) -> bool {
-    let others = [&views::EXTRACT_SLICE, &views::SUBVIEW, &memref::CAST, &memref::REINTERPRET_CAST, &memref::VIEW];
+    let others = [
+        &views::EXTRACT_SLICE,
+        &views::SUBVIEW,
+        &memref::CAST,
+        &memref::REINTERPRET_CAST,
+        &memref::VIEW,
+    ];
     others.contains(&ir.def(op)) || views::is_reshape(ir, op)
 }
 
 /// What `array` is a view of, or else itself.
 pub fn root(ir: &Ir, array: Value) -> Value {
-    let source = |&view: &Value| ir.defining_op(view).filter(|&op| is_view(ir, op)).map(|op| ir.operand(op, 0));
+    let source = |&view: &Value| {
+        ir.defining_op(view).filter(|&op| is_view(ir, op)).map(|op| ir.operand(op, 0))
+    };
     std::iter::successors(Some(array), source).last().unwrap_or(array)
 }
 
@@ -51,8 +59,11 @@ pub fn effects(ir: &Ir, op: Op) -> impl Iterator<Item = (Value, Effect)> {
             false if ir.has_any(op, Traits::PURE | Traits::READS | Traits::OUTPUTS) => usize::MAX,
             false => 0,
         };
-        let buffers = ir.operands(op).enumerate().filter(|&(_, operand)| memref::is_buffer(ir, operand));
-        buffers.map(move |(position, buffer)| (buffer, if position < read_only { Effect::Read } else { Effect::Write }))
+        let buffers =
+            ir.operands(op).enumerate().filter(|&(_, operand)| memref::is_buffer(ir, operand));
+        buffers.map(move |(position, buffer)| {
+            (buffer, if position < read_only { Effect::Read } else { Effect::Write })
+        })
     })
 }
 
@@ -61,11 +72,15 @@ pub fn effects(ir: &Ir, op: Op) -> impl Iterator<Item = (Value, Effect)> {
 pub fn analyzable_functions(module: &Module) -> Vec<Op> {
     let ir = &module.ir;
     let is_understood = |op| {
-        let is_source = ir.has(op, Traits::ALLOCATES) || ir.is(op, &memref::GET_GLOBAL) || ir.is(op, &toy::LOAD);
+        let is_source = ir.has(op, Traits::ALLOCATES)
+            || ir.is(op, &memref::GET_GLOBAL)
+            || ir.is(op, &toy::LOAD);
         let gives_buffer = || ir.results(op).any(|result| memref::is_buffer(ir, result));
         !ir.is(op, &UNREGISTERED) && (is_source || !gives_buffer() || is_view(ir, op))
     };
     let mut functions = module.ops_of(&func::FUNC);
-    functions.retain(|&function| ir.blocks(ir.regions(function)[0]).len() == 1 && ir.walk(function).all(is_understood));
+    functions.retain(|&function| {
+        ir.blocks(ir.regions(function)[0]).len() == 1 && ir.walk(function).all(is_understood)
+    });
     functions
 }

@@ -41,7 +41,8 @@ fn check_uses(ir: &Ir, op: Op, freed_by: &mut FxHashMap<Value, Op>) -> Verdict {
         let buffer = root(ir, view);
         let comes_from = |def| ir.defining_op(buffer).is_some_and(|source| ir.is(source, def));
         // What a callee does to its arguments is not known here.
-        let changes_it = effect == Effect::Write && !ir.name(op).ends_with(".call") && !ir.is(op, &UNREGISTERED);
+        let changes_it =
+            effect == Effect::Write && !ir.name(op).ends_with(".call") && !ir.is(op, &UNREGISTERED);
         if changes_it && comes_from(&memref::GET_GLOBAL) {
             return Err(ir.error(op, "a constant global cannot be stored to or freed"));
         }
@@ -54,7 +55,11 @@ fn check_uses(ir: &Ir, op: Op, freed_by: &mut FxHashMap<Value, Op>) -> Verdict {
         }
         if frees {
             let is_in_inner_loop = ir.defining_block(buffer) != ir.parent_block(op);
-            ir.require(op, !is_in_inner_loop, "this frees the same buffer on each turn of the loop")?;
+            ir.require(
+                op,
+                !is_in_inner_loop,
+                "this frees the same buffer on each turn of the loop",
+            )?;
             ir.require(op, !comes_from(&memref::ALLOCA), "a buffer on the stack cannot be freed")?;
             freed_by.insert(buffer, op);
         }
@@ -70,18 +75,29 @@ fn check_bounds(ir: &Ir, op: Op, Element { memref, subscripts }: &Element) -> Ve
         if let Some(constant) = arith::as_integer(ir, value) {
             return Some(Linear::constant(constant));
         }
-        let owner: For = ir.view(ir.block_owner(ir.defining_block(value).filter(|_| ir.defining_op(value).is_none())?)?)?;
+        let owner: For = ir.view(ir.block_owner(
+            ir.defining_block(value).filter(|_| ir.defining_op(value).is_none())?,
+        )?)?;
         let next = (counters.len(), owner.trips().filter(|&trips| trips > 0)?);
-        Some(Linear::counter(counters.entry(value).or_insert(next).0) * owner.step + owner.range()?.start)
+        Some(
+            Linear::counter(counters.entry(value).or_insert(next).0) * owner.step
+                + owner.range()?.start,
+        )
     };
     let operands: Vec<Option<Linear>> = subscripts.operands.iter().map(&mut progress).collect();
     let known: Vec<Linear> = operands.iter().map(|each| each.clone().unwrap_or_default()).collect();
     let trips: FxHashMap<usize, u64> = counters.into_values().collect();
     for (subscript, extent) in subscripts.map.results.iter().zip(Layout::of(ir, *memref).shape) {
-        let linear = Linear::from_affine(subscript).filter(|it| it.terms().all(|(position, _)| operands[position].is_some()));
-        let mut ends = linear.into_iter().flat_map(|linear| linear.substitute(&known).extremes(|level| trips[&level]));
+        let linear = Linear::from_affine(subscript)
+            .filter(|it| it.terms().all(|(position, _)| operands[position].is_some()));
+        let mut ends = linear
+            .into_iter()
+            .flat_map(|linear| linear.substitute(&known).extremes(|level| trips[&level]));
         if let Some(index) = ends.find(|end| !(0..extent as i64).contains(end)) {
-            return Err(ir.error(op, format!("a subscript reaches {index}, outside a dimension of {extent}")));
+            return Err(ir.error(
+                op,
+                format!("a subscript reaches {index}, outside a dimension of {extent}"),
+            ));
         }
     }
     Ok(())

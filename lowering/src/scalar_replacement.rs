@@ -19,8 +19,12 @@ use crate::buffers::{Effect, Memory, analyzable_functions, effects, is_view, mem
 use crate::dialects::affine::{self, Element};
 use crate::dialects::memref;
 
-pub static REPLACE_SCALARS: Pass =
-    Pass::new("affine-scalrep", "AffineScalarReplacement", "forwards stores to loads, and drops unread buffers", run);
+pub static REPLACE_SCALARS: Pass = Pass::new(
+    "affine-scalrep",
+    "AffineScalarReplacement",
+    "forwards stores to loads, and drops unread buffers",
+    run,
+);
 
 fn run(module: &mut Module) -> Result<(), Problems> {
     for function in analyzable_functions(module) {
@@ -43,7 +47,10 @@ struct Forwarder {
 
 impl Forwarder {
     fn visit_inside(&mut self, ir: &mut Ir, op: Op) {
-        ir.nested_blocks(op).collect_vec().into_iter().for_each(|block| self.visit_block(ir, block));
+        ir.nested_blocks(op)
+            .collect_vec()
+            .into_iter()
+            .for_each(|block| self.visit_block(ir, block));
     }
 
     fn visit_block(&mut self, ir: &mut Ir, block: Block) {
@@ -88,5 +95,8 @@ fn erase_unread_buffers(ir: &mut Ir, function: Op) {
         }
     }
     // That leaves the allocation unused, for dead code elimination to take.
-    writes.into_iter().filter(|&(_, buffer)| !read.contains(buffer)).for_each(|(op, _)| ir.erase(op));
+    writes
+        .into_iter()
+        .filter(|&(_, buffer)| !read.contains(buffer))
+        .for_each(|(op, _)| ir.erase(op));
 }

@@ -47,7 +47,9 @@ fn run(module: &mut Module) -> Result<(), Problems> {
 // ANCHOR: loops
 fn make_loops(ir: &mut Ir, generic: &Generic) {
     loop_nest(&mut Builder::before(ir, generic.op), &generic.extents(), |builder, counters| {
-        let element = |access: &Access| Element::new(access.array, counters, access.subscripts.iter().map(Linear::to_affine));
+        let element = |access: &Access| {
+            Element::new(access.array, counters, access.subscripts.iter().map(Linear::to_affine))
+        };
         let load = |(access, &argument): (&Access, &Value)| match builder.is_used(argument) {
             true => element(access).load(builder),
             false => argument,

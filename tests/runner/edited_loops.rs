@@ -1,5 +1,5 @@
 //! Random affine listings such as a person might write, and toyc never would: loops that read what
-//! they write, skip elements, or reach one buffer by two names. `-opt` must not change what they
+//! they write, skip elements, run once or never, or reach one buffer by two names. `-opt` must not change what they
 //! print. `EDITED_SEEDS=2000` tries more than the usual number.
 
 use fastrand::Rng;
@@ -41,7 +41,7 @@ struct Listing {
 
 impl Listing {
     fn generate(seed: u64) -> String {
-        // The large sizes make nests hot, so that they are vectorized and shared among threads.
+        // The large sizes make the function hot.
         let (extent, depth) = match seed % 10 {
             0..=2 => (700, 2),
             3 => (110, 3),
@@ -117,8 +117,16 @@ impl Listing {
     /// `depth` loops are around it.
     fn edited_nest(&mut self, depth: usize) {
         let start = usize::from(self.rarely());
-        let end = self.extent - usize::from(self.rarely());
-        self.line(format!("affine.for %i{depth} = {start} to {end} {{"));
+        let end = match self.random.usize(..8) {
+            0 => (start + 1).to_string(),
+            1 => start.to_string(),
+            2 if depth > 0 => {
+                format!("min affine_map<(d) -> (d + 2, {})>(%i{})", self.extent, depth - 1)
+            }
+            _ => (self.extent - usize::from(self.rarely())).to_string(),
+        };
+        let step = if self.rarely() { 3 } else { 1 };
+        self.line(format!("affine.for %i{depth} = {start} to {end} step {step} {{"));
         for _ in 0..if self.rarely() { 2 } else { 1 } {
             let goes_deeper = depth + 1 < self.depth && self.random.usize(..4) > depth * 2;
             if goes_deeper { self.edited_nest(depth + 1) } else { self.assignment(depth + 1) }
@@ -148,6 +156,8 @@ impl Listing {
         let mut subscripts = (0..rank).map(|dimension| match self.random.usize(..16) {
             0 => self.random.usize(..self.extent).to_string(),
             1..=3 => format!("%i{}", self.random.usize(..depth)),
+            4 => format!("{} - %i{}", self.extent - 1, self.random.usize(..depth)),
+            5 => format!("(%i{} + 1) mod {}", self.random.usize(..depth), self.extent),
             _ => format!("%i{}", dimension.min(depth - 1)),
         });
         format!("{name}[{}] : {}", subscripts.join(", "), self.ty(rank))

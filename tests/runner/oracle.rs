@@ -6,7 +6,10 @@ use std::path::Path;
 
 use fastrand::Rng;
 use ir_core::builtin::Module;
+use ir_core::passes::Pass;
+use itertools::Itertools;
 use libtest_mimic::Trial;
+use toy_driver::pipeline::{self, LAST_CHAPTER, Stage};
 use toy_source::Source;
 
 use crate::generator::{Recipe, Shape, generate};
@@ -21,9 +24,33 @@ const AWKWARD: &[u64] =
     &[1, 2, 3, 5, 7, 8, 9, 15, 16, 17, 23, 24, 25, 33, 63, 64, 65, 130, 193, 385];
 const SHORT_AND_AWKWARD: &[u64] = AWKWARD.split_at(AWKWARD.len() - 3).0;
 
-/// Gives the scheduling passes every nest, however short.
-const AS_IF_HOT: &str = "-emit=mlir-affine -opt | toyc -x=mlir --passes=outline-kernels \
-                         | sed s/cold/hot/ | toyc -x=mlir";
+/// Values for the optimizer's options, with which it treats a small program as it would a large one.
+#[rustfmt::skip]
+const SMALL_OPTIONS: &[(&str, &[u64])] = &[
+    ("min-hot", &[1]), ("min-large", &[1, 8]), ("min-shared", &[1, 64]), ("min-runs", &[1, 1 << 20]),
+    ("min-bulk", &[1]), ("min-swapped", &[1]), ("min-stretch", &[1, 4]), ("min-tasks", &[2]),
+    ("max-stored", &[1]), ("max-inline", &[1]), ("max-part", &[8, 1024]), ("max-stack", &[1, 4096]),
+    ("max-scalars", &[1, 4, 16]), ("max-unrolled", &[1, 4]), ("max-fused", &[6, 80]),
+    ("block-bytes", &[64, 4096]), ("product-rows", &[1, 7]), ("tile-side", &[2, 16]),
+    ("tile-depth", &[2, 20]), ("streams", &[3]), ("lanes", &[1, 2, 8]), ("vector-registers", &[16, 32]),
+];
+
+/// The flags that run all the passes of `-opt` with a choice of those values, and then the result.
+fn as_if_large(seed: u64) -> String {
+    let mut rng = Rng::with_seed(seed);
+    let chosen: BTreeMap<&str, u64> =
+        SMALL_OPTIONS.iter().map(|&(name, values)| (name, pick(&mut rng, values))).collect();
+    let configure = |pass: &Pass| {
+        let options = pass
+            .options
+            .iter()
+            .filter_map(|option| Some(format!("{}={}", option.name, chosen.get(option.name)?)));
+        format!("{}{{{}}}", pass.name, options.format(" "))
+    };
+    let passes =
+        pipeline::passes(Stage::MlirLlvm, true, LAST_CHAPTER).into_iter().map(configure).join(",");
+    format!("--passes='{passes}' | toyc -x=mlir")
+}
 
 pub fn tests() -> Vec<Trial> {
     let seeds = std::env::var("ORACLE_SEEDS").map_or(USUAL_SEEDS, |count| count.parse().unwrap());
@@ -67,6 +94,9 @@ fn check_small(seed: u64) -> Vec<f64> {
     }
     case.run("toyc input.toy -emit=jit");
     case.run("toyc input.toy -opt");
+    if statements <= 30 {
+        case.run(&format!("toyc input.toy {}", as_if_large(seed)));
+    }
     case.wanted.numbers()
 }
 
@@ -76,7 +106,10 @@ fn check_awkward(seed: u64) -> Vec<f64> {
     // Any x86-64 has the first of these.
     let narrow = if cfg!(target_arch = "x86_64") { "x86-64" } else { "native" };
     for cpu in [narrow, "native"] {
-        case.run(&format!("toyc input.toy {AS_IF_HOT} --target-cpu={cpu}"));
+        case.run(&format!(
+            "toyc input.toy {} --target-cpu={cpu}",
+            as_if_large(seed + cpu.len() as u64)
+        ));
     }
     case.wanted.numbers()
 }

@@ -4,8 +4,8 @@
 use inkwell::builder::Builder;
 use inkwell::llvm_sys::LLVMOpcode::{self, *};
 use inkwell::llvm_sys::core::{
-    LLVMBuildBinOp, LLVMBuildCast, LLVMBuildExtractElement, LLVMBuildFCmp, LLVMBuildFNeg, LLVMBuildICmp,
-    LLVMBuildInsertElement, LLVMBuildSelect, LLVMBuildShuffleVector,
+    LLVMBuildBinOp, LLVMBuildCast, LLVMBuildExtractElement, LLVMBuildFCmp, LLVMBuildFNeg,
+    LLVMBuildICmp, LLVMBuildInsertElement, LLVMBuildSelect, LLVMBuildShuffleVector,
 };
 use inkwell::types::{AsTypeRef, BasicTypeEnum, VectorType};
 use inkwell::values::{AsValueRef, BasicValueEnum};
@@ -59,21 +59,15 @@ pub fn compute<'llvm>(
             }
             def if *def == llvm::FNEG => LLVMBuildFNeg(at, get(0), name),
             def if *def == llvm::SELECT => LLVMBuildSelect(at, get(0), get(1), get(2), name),
-            def if *def == llvm::ICMP => LLVMBuildICmp(
-                at,
-                INT_PREDICATES[predicate()].into(),
-                get(0),
-                get(1),
-                name,
-            ),
-            def if *def == llvm::FCMP => LLVMBuildFCmp(
-                at,
-                FLOAT_PREDICATES[predicate()].into(),
-                get(0),
-                get(1),
-                name,
-            ),
-            def if *def == llvm::EXTRACT_ELEMENT => LLVMBuildExtractElement(at, get(0), get(1), name),
+            def if *def == llvm::ICMP => {
+                LLVMBuildICmp(at, INT_PREDICATES[predicate()].into(), get(0), get(1), name)
+            }
+            def if *def == llvm::FCMP => {
+                LLVMBuildFCmp(at, FLOAT_PREDICATES[predicate()].into(), get(0), get(1), name)
+            }
+            def if *def == llvm::EXTRACT_ELEMENT => {
+                LLVMBuildExtractElement(at, get(0), get(1), name)
+            }
             def if *def == llvm::INSERT_ELEMENT => {
                 LLVMBuildInsertElement(at, get(0), get(1), get(2), name)
             }

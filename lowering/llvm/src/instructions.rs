@@ -126,7 +126,11 @@ impl<'t, 'llvm> Bodies<'t, 'llvm> {
                 unsafe { builder.build_in_bounds_gep(element, pointer(0), &[index], "")?.into() }
             }
             def if *def == llvm::ALLOCA => {
-                let room = builder.build_array_alloca(self.element_type(op)?, operand(0).into_int_value(), "")?;
+                let room = builder.build_array_alloca(
+                    self.element_type(op)?,
+                    operand(0).into_int_value(),
+                    "",
+                )?;
                 self.align(op, room.as_instruction_value())?;
                 room.into()
             }

@@ -107,8 +107,12 @@ impl<'llvm> Translator<'llvm, '_> {
         Ok(match ty {
             Type::F64 => self.context.f64_type().into(),
             Type::F32 => self.context.f32_type().into(),
-            _ if let TypeData::OtherFloat { name: "f16", .. } = self.ir.type_data(ty) => self.context.f16_type().into(),
-            _ if let TypeData::OtherFloat { name: "bf16", .. } = self.ir.type_data(ty) => self.context.bf16_type().into(),
+            _ if let TypeData::OtherFloat { name: "f16", .. } = self.ir.type_data(ty) => {
+                self.context.f16_type().into()
+            }
+            _ if let TypeData::OtherFloat { name: "bf16", .. } = self.ir.type_data(ty) => {
+                self.context.bf16_type().into()
+            }
             Type::I1 => self.context.bool_type().into(),
             Type::I8 => self.context.i8_type().into(),
             Type::I32 => self.context.i32_type().into(),

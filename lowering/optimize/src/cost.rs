@@ -13,8 +13,11 @@ pub fn body_cost(ir: &Ir, generic: &Generic) -> u64 {
 
 /// Of one run. Only an operand that every loop moves has to come from memory all the time.
 pub fn work(ir: &Ir, generic: &Generic) -> u64 {
-    let streams = generic.accesses().filter(|access| footprint(generic, access) == generic.iterations());
-    generic.iterations().saturating_mul((body_cost(ir, generic) + 2 * streams.count() as u64).max(1))
+    let streams =
+        generic.accesses().filter(|access| footprint(generic, access) == generic.iterations());
+    generic
+        .iterations()
+        .saturating_mul((body_cost(ir, generic) + 2 * streams.count() as u64).max(1))
 }
 
 /// How many elements an access touches.
@@ -49,7 +52,10 @@ pub fn total_work(ir: &Ir, op: Op, tuning: &Tuning) -> u64 {
     if let Some(generic) = ir.view(op) {
         return work(ir, &generic);
     }
-    let inside = ir.nested_blocks(op).flat_map(|block| ir.ops(block)).map(|inner| total_work(ir, inner, tuning));
+    let inside = ir
+        .nested_blocks(op)
+        .flat_map(|block| ir.ops(block))
+        .map(|inner| total_work(ir, inner, tuning));
     inside.fold(1, u64::saturating_add).saturating_mul(trips(ir, op, tuning))
 }
 
@@ -65,7 +71,8 @@ fn trips(ir: &Ir, op: Op, tuning: &Tuning) -> u64 {
 
 fn op_cost(ir: &Ir, op: Op) -> u64 {
     match ir.name(op) {
-        "linalg.index" | "arith.addi" | "arith.subi" | "arith.index_cast" | "arith.sitofp" | "arith.extf" => 0,
+        "linalg.index" | "arith.addi" | "arith.subi" | "arith.index_cast" | "arith.sitofp"
+        | "arith.extf" => 0,
         "arith.muli" if ir.result_type(op) == ir_core::Type::INDEX => 0,
         "arith.addf" if arith::may_contract(ir, op) => 0,
         "arith.maximumf" | "arith.minimumf" => 3,

@@ -16,7 +16,13 @@ pub struct Tile {
 
 // ANCHOR: tiles
 /// `def` is the kind of the loop, which is left out if it would run once.
-pub fn for_each_tile(builder: &mut Builder, def: &'static OpDef, extent: u64, size: u64, mut body: impl FnMut(&mut Builder, Tile)) {
+pub fn for_each_tile(
+    builder: &mut Builder,
+    def: &'static OpDef,
+    extent: u64,
+    size: u64,
+    mut body: impl FnMut(&mut Builder, Tile),
+) {
     let (whole, rest) = (extent / size, extent % size);
     let mut tile = |builder: &mut Builder, number, own_size| {
         let start = (Linear::counter(0) * size as i64).evaluate(builder, |_, _| number);
@@ -29,7 +35,10 @@ pub fn for_each_tile(builder: &mut Builder, def: &'static OpDef, extent: u64, si
             Vec::new()
         });
     }
-    for (number, size) in [(whole == 1).then_some((0, size)), (rest > 0).then_some((whole, rest))].into_iter().flatten() {
+    for (number, size) in [(whole == 1).then_some((0, size)), (rest > 0).then_some((whole, rest))]
+        .into_iter()
+        .flatten()
+    {
         let number = arith::index(builder, number as i64);
         tile(builder, number, size);
     }
@@ -56,12 +65,21 @@ pub fn cut(
     }
     rebuild(builder, generic, &nest, |inner, each| {
         let counter = linalg::index(inner, each);
-        if each == level { arith::apply(inner, &arith::ADDI, &[counter, tile.start]) } else { counter }
+        if each == level {
+            arith::apply(inner, &arith::ADDI, &[counter, tile.start])
+        } else {
+            counter
+        }
     })
 }
 
 /// Inserts an op with a copy of the body. `counter` makes each of the old counters.
-pub fn rebuild(builder: &mut Builder, generic: &Generic, nest: &Nest, counter: impl FnMut(&mut Builder, usize) -> Value) -> Generic {
+pub fn rebuild(
+    builder: &mut Builder,
+    generic: &Generic,
+    nest: &Nest,
+    counter: impl FnMut(&mut Builder, usize) -> Value,
+) -> Generic {
     let op = nest.build(builder, |inner, elements| generic.evaluate(inner, elements, counter));
     builder.view(op).expect("it has just been built")
 }
@@ -71,21 +89,37 @@ pub fn rebuild(builder: &mut Builder, generic: &Generic, nest: &Nest, counter: i
 pub fn even_size(extent: u64, wanted: u64, granule: u64) -> u64 {
     let middle = (wanted.min(extent) / granule).max(1);
     let reach = (middle / 3).min(128);
-    let sizes = (middle - reach..=middle + reach).map(|count| count * granule).filter(|&size| size <= extent);
+    let sizes = (middle - reach..=middle + reach)
+        .map(|count| count * granule)
+        .filter(|&size| size <= extent);
     let time = |&size: &u64| {
         let rest = extent % size;
-        ((extent / size).div_ceil(2) * size + 2 * rest + if rest > 0 { extent / 16 } else { 0 }, size.abs_diff(wanted))
+        (
+            (extent / size).div_ceil(2) * size + 2 * rest + if rest > 0 { extent / 16 } else { 0 },
+            size.abs_diff(wanted),
+        )
     };
     sizes.min_by_key(time).unwrap_or(extent)
 }
 
 /// The same access, of the slice that a tile from `start` on touches.
-fn narrow(builder: &mut Builder, access: &Access, extents: &[u64], level: usize, start: Value) -> Access {
-    let (mut slice, mut subscripts) = (Slice::all(builder, access.array), access.subscripts.clone());
-    for (range, subscript) in slice.ranges.iter_mut().zip(&mut subscripts).filter(|(_, each)| each.factor(level) != 0) {
+fn narrow(
+    builder: &mut Builder,
+    access: &Access,
+    extents: &[u64],
+    level: usize,
+    start: Value,
+) -> Access {
+    let (mut slice, mut subscripts) =
+        (Slice::all(builder, access.array), access.subscripts.clone());
+    for (range, subscript) in
+        slice.ranges.iter_mut().zip(&mut subscripts).filter(|(_, each)| each.factor(level) != 0)
+    {
         let [least, greatest] = subscript.extremes(|each| extents[each]);
-        let offset = (Linear::counter(0) * subscript.factor(level) + least).evaluate(builder, |_, _| start);
-        let offset = arith::as_integer(builder, offset).map_or(Offset::Dynamic(offset), Offset::Static);
+        let offset =
+            (Linear::counter(0) * subscript.factor(level) + least).evaluate(builder, |_, _| start);
+        let offset =
+            arith::as_integer(builder, offset).map_or(Offset::Dynamic(offset), Offset::Static);
         *range = Range::at(offset, (greatest - least + 1) as u64);
         subscript.constant -= least;
     }

@@ -66,7 +66,11 @@ impl Tuning {
     /// The defaults, with the options of the pass that is running.
     pub fn of(module: &Module) -> Tuning {
         let tuning = Tuning::with_options(module);
-        Tuning { lanes: tuning.lanes.min(16).next_power_of_two(), registers: tuning.registers.clamp(16, 32), ..tuning }
+        Tuning {
+            lanes: tuning.lanes.min(16).next_power_of_two(),
+            registers: tuning.registers.clamp(16, 32),
+            ..tuning
+        }
     }
 
     /// How many columns of a product the registers hold: an eighth of them go to a row of its right side.

@@ -13,13 +13,18 @@ pub type Outcome = Result<(), Problems>;
 /// Runs `pass` on each function that passes can understand.
 pub fn each_function(module: &mut Module, mut pass: impl FnMut(&mut Ir, Op, &Tuning)) -> Outcome {
     let tuning = Tuning::of(module);
-    analyzable_functions(module).into_iter().for_each(|function| pass(&mut module.ir, function, &tuning));
+    analyzable_functions(module)
+        .into_iter()
+        .for_each(|function| pass(&mut module.ir, function, &tuning));
     Ok(())
 }
 
 /// Every block inside `root` but the bodies of `linalg.generic`s, outer ones first.
 pub fn blocks_in(ir: &Ir, root: Op) -> Vec<Block> {
-    ir.walk(root).filter(|&op| !ir.is(op, &linalg::GENERIC)).flat_map(|op| ir.nested_blocks(op)).collect()
+    ir.walk(root)
+        .filter(|&op| !ir.is(op, &linalg::GENERIC))
+        .flat_map(|op| ir.nested_blocks(op))
+        .collect()
 }
 
 pub fn generics_in(ir: &Ir, root: Op) -> Vec<Op> {

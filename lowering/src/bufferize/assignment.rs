@@ -1,10 +1,12 @@
 //! Which buffer holds which tensor, in one function.
 
-use ir_core::{Attribute, Block, Builder, Elements, Ir, NewOp, Op, Place, Type, Value, ValueMap};
+use ir_core::{
+    AffineExpr, Attribute, Block, Builder, Elements, Ir, NewOp, Op, Place, Type, Value, ValueMap,
+};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::liveness::Liveness;
+use super::liveness::{Liveness, enclosing};
 use crate::buffers::{is_allocation, is_view};
 use crate::dialects::affine::Element;
 use crate::dialects::layout::{Layout, subscripts_of};
@@ -47,10 +49,14 @@ impl<'a> Assignment<'a> {
         self.retired.push(op);
     }
 
-    /// A buffer that holds `tensor`.
-    pub fn readable(&mut self, ir: &mut Ir, tensor: Value) -> Value {
-        if let Some(op) = ir.defining_op(tensor).filter(|_| self.buffers.get(tensor) == tensor) {
-            let buffer = self.copy(&mut Builder::before(ir, op), tensor);
+    /// A buffer that holds `tensor`. A fill gets one at its first use, or before the loop around that.
+    pub fn readable(&mut self, builder: &mut Builder, tensor: Value) -> Value {
+        if let (Place::Before(user), true) = (builder.place, self.buffers.get(tensor) == tensor) {
+            let (outermost, _) =
+                enclosing(builder, user, tensor).last().expect("the user is in a block");
+            let location = builder.value_location(tensor);
+            let buffer =
+                self.copy(&mut Builder::new(builder, Place::Before(outermost), location), tensor);
             self.assign(tensor, buffer);
         }
         self.buffers.get(tensor)
@@ -58,8 +64,13 @@ impl<'a> Assignment<'a> {
 
     /// The same, in row-major order. A buffer stands for itself.
     pub fn contiguous(&mut self, builder: &mut Builder, array: Value) -> Value {
-        let buffer = if tensor::is_tensor(builder, array) { self.readable(builder, array) } else { array };
-        if Layout::of(builder, buffer).strided.is_some() { self.duplicate(builder, buffer) } else { buffer }
+        let buffer =
+            if tensor::is_tensor(builder, array) { self.readable(builder, array) } else { array };
+        if Layout::of(builder, buffer).strided.is_some() {
+            self.duplicate(builder, buffer)
+        } else {
+            buffer
+        }
     }
 
     // ANCHOR: writable
@@ -74,7 +85,8 @@ impl<'a> Assignment<'a> {
 
     /// Whether `tensor` has an allocation to itself, and not a file, a global or a view.
     pub fn owns_buffer(&self, ir: &Ir, tensor: Value) -> bool {
-        let is_shared = ir.defining_op(tensor).is_some_and(|op| is_view(ir, op)) && !self.liveness.is_copied(tensor);
+        let is_shared = ir.defining_op(tensor).is_some_and(|op| is_view(ir, op))
+            && !self.liveness.is_copied(tensor);
         !is_shared && is_allocation(ir, self.buffers.get(tensor)) && !is_implicit(ir, tensor)
     }
 
@@ -97,7 +109,8 @@ impl<'a> Assignment<'a> {
     /// A new buffer with the shape and the element type of `model`.
     pub fn allocate(&mut self, builder: &mut Builder, model: Value) -> Value {
         let Layout { shape, element, .. } = Layout::of(builder, model);
-        let buffer = memref::alloc(&mut builder.at(Place::Start(current_block(builder))), &shape, element);
+        let buffer =
+            memref::alloc(&mut builder.at(Place::Start(current_block(builder))), &shape, element);
         self.to_free.push(buffer);
         buffer
     }
@@ -114,13 +127,21 @@ impl<'a> Assignment<'a> {
         if builder.annotation(op, IN_GLOBAL).is_some() {
             let ty = builder.memref_type(&shape, Type::F64);
             let name = *self.globals.entry((elements, tensor)).or_insert_with(|| {
-                memref::global(&mut builder.at(Place::Before(self.function)), &self.names.fresh("constant"), ty, value)
+                memref::global(
+                    &mut builder.at(Place::Before(self.function)),
+                    &self.names.fresh("constant"),
+                    ty,
+                    value,
+                )
             });
-            return builder.value(NewOp::new(&memref::GET_GLOBAL).property("name", name).result(ty));
+            return builder
+                .value(NewOp::new(&memref::GET_GLOBAL).property("name", name).result(ty));
         }
         let buffer = self.allocate(builder, builder.result(op));
         for (index, number) in (0..).zip(builder.numbers(elements).collect_vec()) {
-            let subscripts = subscripts_of(&shape, index).into_iter().map(|each| ir_core::AffineExpr::Constant(each as i64));
+            let subscripts = subscripts_of(&shape, index)
+                .into_iter()
+                .map(|each| AffineExpr::Constant(each as i64));
             let number = arith::float(builder, number);
             Element::new(buffer, &[], subscripts).store(builder, number);
         }
@@ -131,7 +152,10 @@ impl<'a> Assignment<'a> {
     pub fn finish(self, ir: &mut Ir) {
         self.retired.into_iter().rev().for_each(|op| ir.erase(op));
         for buffer in self.to_free {
-            let end = ir.defining_block(buffer).and_then(|block| ir.last_op(block)).expect("a block has a terminator");
+            let end = ir
+                .defining_block(buffer)
+                .and_then(|block| ir.last_op(block))
+                .expect("a block has a terminator");
             let location = ir.value_location(buffer);
             memref::dealloc(&mut Builder::new(ir, Place::Before(end), location), buffer);
         }
@@ -146,7 +170,8 @@ impl<'a> Assignment<'a> {
 
 /// Whether `tensor` can be written out without reading a buffer.
 pub fn is_implicit(ir: &Ir, tensor: Value) -> bool {
-    arith::as_splat(ir, tensor).is_some() || ir.defining_op(tensor).is_some_and(|op| ir.is(op, &tensor::EMPTY))
+    arith::as_splat(ir, tensor).is_some()
+        || ir.defining_op(tensor).is_some_and(|op| ir.is(op, &tensor::EMPTY))
 }
 
 fn current_block(builder: &Builder) -> Block {

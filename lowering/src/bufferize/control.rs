@@ -13,7 +13,12 @@ use crate::errors::cannot_lower;
 
 type ConvertBlock = fn(&mut Ir, &mut Assignment, Block) -> Verdict;
 
-pub fn convert(builder: &mut Builder, assignment: &mut Assignment, op: Op, convert_block: ConvertBlock) -> Verdict {
+pub fn convert(
+    builder: &mut Builder,
+    assignment: &mut Assignment,
+    op: Op,
+    convert_block: ConvertBlock,
+) -> Verdict {
     let blocks = builder.nested_blocks(op).collect_vec();
     let results = tensors(builder, builder.results(op));
     let mut homes = Vec::new();
@@ -22,10 +27,15 @@ pub fn convert(builder: &mut Builder, assignment: &mut Assignment, op: Op, conve
     }
     for &block in &blocks {
         let arguments = tensors(builder, builder.arguments(block));
-        arguments.iter().zip(&homes).for_each(|(&argument, &home)| assignment.assign(argument, home));
-        let ends_in_condition = builder.last_op(block).is_some_and(|last| builder.is(last, &scf::CONDITION));
+        arguments
+            .iter()
+            .zip(&homes)
+            .for_each(|(&argument, &home)| assignment.assign(argument, home));
+        let ends_in_condition =
+            builder.last_op(block).is_some_and(|last| builder.is(last, &scf::CONDITION));
         if ends_in_condition && yielded_tensors(builder, block) != arguments {
-            return Err(cannot_lower(builder, op, "buffers").note("the condition must pass its tensors on unchanged"));
+            return Err(cannot_lower(builder, op, "buffers")
+                .note("the condition must pass its tensors on unchanged"));
         }
         convert_block(builder, assignment, block)?;
     }
@@ -38,7 +48,8 @@ pub fn convert(builder: &mut Builder, assignment: &mut Assignment, op: Op, conve
 
     results.iter().zip(&homes).for_each(|(&result, &home)| assignment.assign(result, home));
     for block in blocks {
-        let moves = yielded_tensors(builder, block).into_iter().zip(homes.iter().copied()).collect();
+        let moves =
+            yielded_tensors(builder, block).into_iter().zip(homes.iter().copied()).collect();
         let end = builder.last_op(block).expect("a verified block has a terminator");
         move_all(&mut Builder::before(builder, end), assignment, moves);
     }
@@ -49,15 +60,26 @@ pub fn convert(builder: &mut Builder, assignment: &mut Assignment, op: Op, conve
 
 /// Where one branch has changed a tensor in place, or passes on one that is not needed again, its
 /// buffer serves for the result.
-fn homes_of_branches(builder: &mut Builder, assignment: &mut Assignment, op: Op, results: &[Value]) -> Vec<Value> {
-    let branches = builder.nested_blocks(op).map(|block| (block, yielded_tensors(builder, block))).collect_vec();
+fn homes_of_branches(
+    builder: &mut Builder,
+    assignment: &mut Assignment,
+    op: Op,
+    results: &[Value],
+) -> Vec<Value> {
+    let branches = builder
+        .nested_blocks(op)
+        .map(|block| (block, yielded_tensors(builder, block)))
+        .collect_vec();
     let mut homes = indexmap::IndexSet::new();
     for (position, &result) in results.iter().enumerate() {
         let reusable = branches.iter().find_map(|(block, yielded)| {
             let tensor = yielded[position];
-            let is_free = builder.defining_block(tensor) == Some(*block) || assignment.liveness.is_dead_after(builder, op, tensor);
-            let buffer = (is_free && assignment.owns_buffer(builder, tensor)).then(|| assignment.readable(builder, tensor))?;
-            (builder.defining_block(buffer) != Some(*block) && !homes.contains(&buffer)).then_some(buffer)
+            let is_free = builder.defining_block(tensor) == Some(*block)
+                || assignment.liveness.is_dead_after(builder, op, tensor);
+            let buffer = (is_free && assignment.owns_buffer(builder, tensor))
+                .then(|| assignment.readable(builder, tensor))?;
+            (builder.defining_block(buffer) != Some(*block) && !homes.contains(&buffer))
+                .then_some(buffer)
         });
         homes.insert(reusable.unwrap_or_else(|| assignment.allocate(builder, result)));
     }
@@ -66,8 +88,10 @@ fn homes_of_branches(builder: &mut Builder, assignment: &mut Assignment, op: Op,
 
 /// Copies each tensor to its home as if all at once: no buffer is written while it is still to be read.
 fn move_all(builder: &mut Builder, assignment: &mut Assignment, moves: Vec<(Value, Value)>) {
-    let (fills, moves): (Vec<_>, Vec<_>) = moves.into_iter().partition(|&(tensor, _)| is_implicit(builder, tensor));
-    let sources = moves.into_iter().map(|(tensor, home)| (home, assignment.readable(builder, tensor)));
+    let (fills, moves): (Vec<_>, Vec<_>) =
+        moves.into_iter().partition(|&(tensor, _)| is_implicit(builder, tensor));
+    let sources =
+        moves.into_iter().map(|(tensor, home)| (home, assignment.readable(builder, tensor)));
     let moves = sources.filter(|(home, source)| home != source).collect_vec();
     let mut pending: FxHashMap<Value, Value> = moves.iter().copied().collect();
     let mut readers = moves.iter().map(|&(_, source)| root(builder, source)).counts();

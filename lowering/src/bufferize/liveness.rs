@@ -18,7 +18,8 @@ pub struct Liveness {
 impl Liveness {
     pub fn of(ir: &Ir, function: Op) -> Liveness {
         let copied = slices_to_copy(ir, function);
-        let mut liveness = Liveness { copied, owners: ValueMap::default(), last_uses: FxHashMap::default() };
+        let mut liveness =
+            Liveness { copied, owners: ValueMap::default(), last_uses: FxHashMap::default() };
         for op in ir.walk(function) {
             if is_view(ir, op) && !liveness.is_copied(ir.result(op)) {
                 liveness.owners.insert(ir.result(op), liveness.owners.get(ir.operand(op, 0)));
@@ -55,7 +56,7 @@ impl Liveness {
 }
 
 /// `op` and the ops around it, each with its block, out to the block that defines `value`.
-fn enclosing(ir: &Ir, op: Op, value: Value) -> impl Iterator<Item = (Op, Block)> {
+pub fn enclosing(ir: &Ir, op: Op, value: Value) -> impl Iterator<Item = (Op, Block)> {
     let home = ir.defining_block(value);
     let outer = move |&op: &Op| ir.parent_op(op).filter(|_| ir.parent_block(op) != home);
     std::iter::successors(Some(op), outer).filter_map(|op| Some((op, ir.parent_block(op)?)))
@@ -68,7 +69,10 @@ pub fn changed_by(ir: &Ir, op: Op) -> impl Iterator<Item = Value> {
         def if *def == scf::FOR || *def == scf::WHILE => 0..usize::MAX,
         _ => 0..0,
     };
-    ir.operands(op).take(changed.end).skip(changed.start).filter(|&operand| tensor::is_tensor(ir, operand))
+    ir.operands(op)
+        .take(changed.end)
+        .skip(changed.start)
+        .filter(|&operand| tensor::is_tensor(ir, operand))
 }
 
 /// A slice that is used after its tensor changes would have all the tensor copied. So the slice is.
@@ -81,7 +85,8 @@ fn slices_to_copy(ir: &Ir, function: Op) -> EntitySet<Value> {
         let mut needed_until = position;
         if is_view(ir, op) {
             let view = ir.result(op);
-            let is_overtaken = next_change.get(&root(ir, view)).is_some_and(|&change| change <= last_use[view]);
+            let is_overtaken =
+                next_change.get(&root(ir, view)).is_some_and(|&change| change <= last_use[view]);
             if is_overtaken && ir.is(op, &views::EXTRACT_SLICE) {
                 copied.insert(view);
             } else {

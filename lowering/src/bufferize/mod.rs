@@ -34,9 +34,17 @@ fn run(module: &mut Module) -> Result<(), Problems> {
     let mut names = SymbolNames::new(module);
     for function in module.ops_of(&func::FUNC) {
         let ir = &mut module.ir;
-        let Some(body) = ir.body(function).filter(|_| ir.walk(function).any(|op| has_tensors(ir, op))) else { continue };
-        if ir.blocks(ir.regions(function)[0]).len() > 1 || ir.arguments(body).any(|each| tensor::is_tensor(ir, each)) {
-            return Err(refuse(ir, function).note("a function on tensors needs one block, and cannot take any").into());
+        let Some(body) =
+            ir.body(function).filter(|_| ir.walk(function).any(|op| has_tensors(ir, op)))
+        else {
+            continue;
+        };
+        if ir.blocks(ir.regions(function)[0]).len() > 1
+            || ir.arguments(body).any(|each| tensor::is_tensor(ir, each))
+        {
+            return Err(refuse(ir, function)
+                .note("a function on tensors needs one block, and cannot take any")
+                .into());
         }
         let mut assignment = Assignment::new(ir, function, &mut names);
         convert_block(ir, &mut assignment, body)?;
@@ -55,7 +63,10 @@ fn convert_block(ir: &mut Ir, assignment: &mut Assignment, block: Block) -> Verd
             convert(&mut Builder::before(ir, op), assignment, op).ok_or_else(|| refuse(ir, op))?;
             assignment.retire(op);
         } else {
-            ir.nested_blocks(op).collect_vec().into_iter().try_for_each(|inner| convert_block(ir, assignment, inner))?;
+            ir.nested_blocks(op)
+                .collect_vec()
+                .into_iter()
+                .try_for_each(|inner| convert_block(ir, assignment, inner))?;
         }
     }
     Ok(())
@@ -71,7 +82,9 @@ fn convert(builder: &mut Builder, assignment: &mut Assignment, op: Op) -> Option
             Some(_) => return Some(()),
             None => assignment.literal(builder, op),
         },
-        def if *def == linalg::GENERIC => return convert_generic(builder, assignment, builder.view(op)?),
+        def if *def == linalg::GENERIC => {
+            return convert_generic(builder, assignment, builder.view(op)?);
+        }
         def if *def == tensor::EXTRACT => {
             extract(builder, assignment, op);
             return Some(());
@@ -82,7 +95,8 @@ fn convert(builder: &mut Builder, assignment: &mut Assignment, op: Op) -> Option
             buffer
         }
         def if *def == views::INSERT_SLICE => {
-            let (slice, shape) = (builder.view::<Slice>(op)?, Layout::of(builder, operands[0]).shape);
+            let (slice, shape) =
+                (builder.view::<Slice>(op)?, Layout::of(builder, operands[0]).shape);
             let whole = assignment.writable(builder, op, slice.whole);
             let part = Slice { whole, ..slice }.take(builder, &shape);
             assignment.copy_to(builder, operands[0], part);
@@ -92,7 +106,11 @@ fn convert(builder: &mut Builder, assignment: &mut Assignment, op: Op) -> Option
             let (slice, result) = (builder.view::<Slice>(op)?, builder.result(op));
             let whole = assignment.readable(builder, slice.whole);
             let view = Slice { whole, ..slice }.take(builder, &Layout::of(builder, result).shape);
-            if assignment.liveness.is_copied(result) { assignment.duplicate(builder, view) } else { view }
+            if assignment.liveness.is_copied(result) {
+                assignment.duplicate(builder, view)
+            } else {
+                view
+            }
         }
         _ if views::is_reshape(builder, op) => {
             let buffer = assignment.contiguous(builder, operands[0]);
@@ -100,14 +118,18 @@ fn convert(builder: &mut Builder, assignment: &mut Assignment, op: Op) -> Option
         }
         def if *def == toy::LOAD => {
             let layout = Layout::of_type(builder, builder.result_type(op))?;
-            let load = NewOp::like(builder, op).result(Layout { is_buffer: true, ..layout }.to_type(builder));
+            let load = NewOp::like(builder, op)
+                .result(Layout { is_buffer: true, ..layout }.to_type(builder));
             let buffer = builder.value(load);
             assignment.free_at_end(buffer);
             buffer
         }
         _ if builder.has(op, Traits::OUTPUTS) => {
-            operands.iter().try_for_each(|&each| Layout::of_type(builder, builder.type_of(each)).map(drop))?;
-            let buffers = operands.iter().map(|&each| assignment.contiguous(builder, each)).collect_vec();
+            operands
+                .iter()
+                .try_for_each(|&each| Layout::of_type(builder, builder.type_of(each)).map(drop))?;
+            let buffers =
+                operands.iter().map(|&each| assignment.contiguous(builder, each)).collect_vec();
             builder.insert(NewOp::like(builder, op).operands(buffers));
             return Some(());
         }
@@ -117,13 +139,19 @@ fn convert(builder: &mut Builder, assignment: &mut Assignment, op: Op) -> Option
     Some(())
 }
 
-fn convert_generic(builder: &mut Builder, assignment: &mut Assignment, generic: Generic) -> Option<()> {
+fn convert_generic(
+    builder: &mut Builder,
+    assignment: &mut Assignment,
+    generic: Generic,
+) -> Option<()> {
     let mut nest = generic.nest.clone();
     for input in &mut nest.inputs {
         input.array = assignment.readable(builder, input.array);
     }
     for inner in generic.ops(builder).filter(|&inner| has_tensors(builder, inner)).collect_vec() {
-        builder.is(inner, &tensor::EXTRACT).then(|| extract(&mut Builder::before(builder, inner), assignment, inner))?;
+        builder
+            .is(inner, &tensor::EXTRACT)
+            .then(|| extract(&mut Builder::before(builder, inner), assignment, inner))?;
         builder.erase(inner);
     }
     for (position, output) in nest.outputs.iter_mut().enumerate() {

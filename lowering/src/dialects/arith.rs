@@ -4,8 +4,8 @@ use ir_core::passes::{Rewriter, Rewritten};
 use ir_core::text::Piece::{Attributes, Custom, OperandsFrom, SharedType, Text, TypedValue};
 use ir_core::text::{Directive, Draft, Parsed, Parser, Printer};
 use ir_core::{
-    Attribute, Builder, Constraint, Dialect, Field, Form, Ir, NewOp, Op, OpDef, Parameter, ParametricDef,
-    Property, Traits, Type, Value, parametric,
+    Attribute, Builder, Constraint, Dialect, Field, Form, Ir, NewOp, Op, OpDef, Parameter,
+    ParametricDef, Property, Traits, Type, Value, parametric,
 };
 use itertools::Itertools;
 
@@ -39,8 +39,13 @@ pub static CONSTANT: OpDef = OpDef {
         None => "cst".to_owned(),
     }),
     verify: Some(|ir, op| {
-        let is_readable = ir.property(op, "value").and_then(|value| ir.type_of_attribute(value)).is_some();
-        verify_constant(ir, op).and(ir.require(op, is_readable, "toyc cannot compute with this constant"))
+        let is_readable =
+            ir.property(op, "value").and_then(|value| ir.type_of_attribute(value)).is_some();
+        verify_constant(ir, op).and(ir.require(
+            op,
+            is_readable,
+            "toyc cannot compute with this constant",
+        ))
     }),
     ..OpDef::named("arith.constant")
 };
@@ -50,8 +55,10 @@ pub static SUBF: OpDef = on_floats("arith.subf", "the difference", &[DOUBLES; 2]
 pub static MULF: OpDef = on_floats("arith.mulf", "the product", &[DOUBLES; 2]);
 pub static DIVF: OpDef = on_floats("arith.divf", "the quotient", &[DOUBLES; 2]);
 pub static NEGF: OpDef = on_floats("arith.negf", "flips the sign", &[DOUBLES]);
-pub static MAXIMUMF: OpDef = on_floats("arith.maximumf", "the larger, or NaN if either is", &[DOUBLES; 2]);
-pub static MINIMUMF: OpDef = on_floats("arith.minimumf", "the smaller, or NaN if either is", &[DOUBLES; 2]);
+pub static MAXIMUMF: OpDef =
+    on_floats("arith.maximumf", "the larger, or NaN if either is", &[DOUBLES; 2]);
+pub static MINIMUMF: OpDef =
+    on_floats("arith.minimumf", "the smaller, or NaN if either is", &[DOUBLES; 2]);
 
 pub static ADDI: OpDef = wrapping("arith.addi", "the sum");
 pub static SUBI: OpDef = wrapping("arith.subi", "the difference");
@@ -67,7 +74,8 @@ pub static ORI: OpDef = on_integers("arith.ori", "the bits that are in either");
 pub static XORI: OpDef = on_integers("arith.xori", "the bits that are in just one");
 
 pub static INDEX_CAST: OpDef = cast("arith.index_cast", "between `index` and `i64`", &[WORDS; 2]);
-pub static SITOFP: OpDef = cast("arith.sitofp", "a signed integer as a float", &[INTEGERS, DOUBLES]);
+pub static SITOFP: OpDef =
+    cast("arith.sitofp", "a signed integer as a float", &[INTEGERS, DOUBLES]);
 pub static UITOFP: OpDef = cast("arith.uitofp", "a truth as 0 or 1", &[BOOLEANS, DOUBLES]);
 pub static EXTF: OpDef = cast("arith.extf", "a narrower float as an f64", &[FLOATS, DOUBLES]);
 pub static BITCAST: OpDef = cast("arith.bitcast", "the same bits as another type", &[WORDS; 2]);
@@ -97,9 +105,11 @@ pub static SELECT: OpDef = OpDef {
 };
 
 /// The names of the predicates, by their number, which the llvm dialect shares.
-pub const INTEGER_PREDICATES: &[&str] = &["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
+pub const INTEGER_PREDICATES: &[&str] =
+    &["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
 const FLOAT_PREDICATES: &[&str] = &[
-    "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true",
+    "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule",
+    "une", "uno", "true",
 ];
 
 /// With `contract`, a product and the sum that takes it may be rounded once.
@@ -160,13 +170,18 @@ pub fn apply(builder: &mut Builder, def: &'static OpDef, operands: &[Value]) -> 
 }
 
 /// As `apply`, for the product and the sum of a matrix product.
-pub fn apply_contracting(builder: &mut Builder, def: &'static OpDef, operands: [Value; 2]) -> Value {
+pub fn apply_contracting(
+    builder: &mut Builder,
+    def: &'static OpDef,
+    operands: [Value; 2],
+) -> Value {
     let flags = builder.dialect_attribute(&FAST_MATH, vec![Parameter::Keyword("contract")]);
     builder.value(NewOp::new(def).operands(operands).result(Type::F64).property("fastmath", flags))
 }
 
 pub fn may_contract(ir: &Ir, op: Op) -> bool {
-    let flags = ir.property(op, "fastmath").and_then(|flags| ir.attribute_parameters(flags, &FAST_MATH));
+    let flags =
+        ir.property(op, "fastmath").and_then(|flags| ir.attribute_parameters(flags, &FAST_MATH));
     flags == Some(&[Parameter::Keyword("contract")])
 }
 
@@ -189,7 +204,12 @@ pub fn compare(builder: &mut Builder, predicate: &str, operands: [Value; 2]) -> 
 }
 
 /// `def` is a comparison of this dialect, or of llvm.
-pub fn compare_with(builder: &mut Builder, def: &'static OpDef, predicate: &str, operands: [Value; 2]) -> Value {
+pub fn compare_with(
+    builder: &mut Builder,
+    def: &'static OpDef,
+    predicate: &str,
+    operands: [Value; 2],
+) -> Value {
     let number = predicates(def).iter().position(|&name| name == predicate).expect("a predicate");
     let number = builder.integer_attribute(number as i64, Type::I64);
     let compared = builder.type_of(operands[0]);
@@ -212,7 +232,11 @@ pub fn identity(def: &OpDef) -> Option<f64> {
     }
 }
 
-pub(super) const fn on_floats(name: &'static str, summary: &'static str, operands: &'static [Constraint]) -> OpDef {
+pub(super) const fn on_floats(
+    name: &'static str,
+    summary: &'static str,
+    operands: &'static [Constraint],
+) -> OpDef {
     OpDef {
         properties: const { &[Property::any("fastmath").optional()] },
         syntax: Some(&[
@@ -225,7 +249,11 @@ pub(super) const fn on_floats(name: &'static str, summary: &'static str, operand
         ]),
         verify: Some(|ir, op| {
             let is_known = |flags| ir.attribute_parameters(flags, &FAST_MATH).is_some();
-            ir.require(op, ir.property(op, "fastmath").is_none_or(is_known), "toyc has no fast math")
+            ir.require(
+                op,
+                ir.property(op, "fastmath").is_none_or(is_known),
+                "toyc has no fast math",
+            )
         }),
         patterns: &[fold_floats, square],
         ..arithmetic(name, summary, operands)
@@ -238,13 +266,17 @@ const fn on_integers(name: &'static str, summary: &'static str) -> OpDef {
 
 const fn wrapping(name: &'static str, summary: &'static str) -> OpDef {
     OpDef {
-        properties: const { &[Property::implied("overflowFlags", |_, _| "#arith.overflow<none>".into())] },
+        properties: const {
+            &[Property::implied("overflowFlags", |_, _| "#arith.overflow<none>".into())]
+        },
         syntax: Some(&[
             Text(" "),
             OperandsFrom(0),
             // `mlir-opt --lower-affine` promises no overflow, which may be forgotten.
             Custom(Directive {
-                parse: |parser, _| if parser.eat("overflow") { parser.expect("< nsw >") } else { Ok(()) },
+                parse: |parser, _| {
+                    if parser.eat("overflow") { parser.expect("< nsw >") } else { Ok(()) }
+                },
                 print: |_, _| {},
             }),
             Attributes,
@@ -269,7 +301,11 @@ const fn comparison(name: &'static str, summary: &'static str) -> OpDef {
 }
 
 fn predicates(def: &OpDef) -> &'static [&'static str] {
-    if matches!(def.name, "arith.cmpf" | "llvm.fcmp") { FLOAT_PREDICATES } else { INTEGER_PREDICATES }
+    if matches!(def.name, "arith.cmpf" | "llvm.fcmp") {
+        FLOAT_PREDICATES
+    } else {
+        INTEGER_PREDICATES
+    }
 }
 
 /// Exact arithmetic on constants is a constant.
@@ -291,22 +327,26 @@ fn fold_floats(rewriter: &mut Rewriter<'_>, op: Op) -> Option<Rewritten> {
 
 /// As in NumPy, the power 2 is a product.
 fn square(rewriter: &mut Rewriter<'_>, op: Op) -> Option<Rewritten> {
-    let is_square = rewriter.name(op) == "math.powf" && as_float(rewriter, rewriter.operand(op, 1))? == 2.0;
+    let is_square =
+        rewriter.name(op) == "math.powf" && as_float(rewriter, rewriter.operand(op, 1))? == 2.0;
     let product = NewOp::new(&MULF).operands([rewriter.operand(op, 0); 2]).result(Type::F64);
     is_square.then(|| rewriter.replace_with_new(op, |_| product))
 }
 
 /// A truth that was made a number, and is then compared with 0, is that truth.
 fn test_truth(rewriter: &mut Rewriter<'_>, op: Op) -> Option<Rewritten> {
-    let number = rewriter.defining_op(rewriter.operand(op, 0)).filter(|&op| rewriter.is(op, &UITOFP))?;
-    let is_test = predicate(rewriter, op) == "une" && as_float(rewriter, rewriter.operand(op, 1))? == 0.0;
+    let number =
+        rewriter.defining_op(rewriter.operand(op, 0)).filter(|&op| rewriter.is(op, &UITOFP))?;
+    let is_test =
+        predicate(rewriter, op) == "une" && as_float(rewriter, rewriter.operand(op, 1))? == 0.0;
     let truth = rewriter.operand(number, 0);
     is_test.then(|| rewriter.replace(op, truth))
 }
 
 pub(super) fn verify_comparison(ir: &Ir, op: Op) -> ir_core::Verdict {
     let known = 0..predicates(ir.def(op)).len() as i64;
-    let is_known = ir.integer_property(op, "predicate").is_some_and(|number| known.contains(&number));
+    let is_known =
+        ir.integer_property(op, "predicate").is_some_and(|number| known.contains(&number));
     let fits = is_known && ir.operand_types(op).all_equal();
     ir.require(op, fits, "a comparison needs a known predicate and operands of one type")?;
     verify_lanes(ir, op)
@@ -335,7 +375,9 @@ fn print_fast_math(printer: &mut Printer, op: Op) {
 /// `olt, %a, %b : T` in this dialect, and `"olt" %a, %b : T` in llvm.
 pub(super) fn parse_comparison(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
     let (name, span) = parser.word("a predicate")?;
-    let Some(number) = predicates(draft.def()).iter().position(|&known| known == name.trim_start_matches('_')) else {
+    let Some(number) =
+        predicates(draft.def()).iter().position(|&known| known == name.trim_start_matches('_'))
+    else {
         return Err(toy_source::Diagnostic::error(span, format!("there is no predicate `{name}`")));
     };
     draft.set("predicate", parser.ir.integer_attribute(number as i64, Type::I64));

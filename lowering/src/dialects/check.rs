@@ -1,7 +1,9 @@
 //! A dialect of our own, for what can go wrong only when the program runs.
 
 use ir_core::passes::{Rewriter, Rewritten};
-use ir_core::{Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, OpView, Property, Traits, Type, Value};
+use ir_core::{
+    Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, OpView, Property, Traits, Type, Value,
+};
 
 use super::arith;
 use super::forms::CONVERSION;
@@ -24,7 +26,9 @@ pub static INTEGER: OpDef = OpDef {
     ],
     syntax: Some(CONVERSION),
     verify: Some(|ir, op| {
-        let is_exact = |name| ir.integer_property(op, name).is_some_and(|end| (-MAX_EXACT..=MAX_EXACT).contains(&end));
+        let is_exact = |name| {
+            ir.integer_property(op, name).is_some_and(|end| (-MAX_EXACT..=MAX_EXACT).contains(&end))
+        };
         ir.require(op, is_exact("min") && is_exact("max"), "the range must be within 2^53")
     }),
     patterns: &[fold],
@@ -46,7 +50,11 @@ pub struct Integer {
 impl OpView for Integer {
     fn of(ir: &Ir, op: Op) -> Option<Self> {
         let number = ir.is(op, &INTEGER).then(|| ir.operand(op, 0))?;
-        Some(Integer { number, min: ir.integer_property(op, "min")?, max: ir.integer_property(op, "max")? })
+        Some(Integer {
+            number,
+            min: ir.integer_property(op, "min")?,
+            max: ir.integer_property(op, "max")?,
+        })
     }
 }
 

@@ -1,6 +1,8 @@
 //! The constraints and the pieces of syntax that several dialects share.
 
-use ir_core::text::Piece::{self, Attributes, Custom, Operand, OperandType, OperandsFrom, ResultType, SharedType, Text};
+use ir_core::text::Piece::{
+    self, Attributes, Custom, Operand, OperandType, OperandsFrom, ResultType, SharedType, Text,
+};
 use ir_core::text::{Directive, Draft, Parsed, Parser, Printer, Syntax};
 use ir_core::{Constraint, Ir, Op, OpDef, Property, Traits, Type, Verdict};
 use itertools::Itertools;
@@ -9,8 +11,10 @@ use toy_source::Diagnostic;
 use super::lanes::{bits, is_float, lane_type, verify_lanes};
 use super::layout::Layout;
 
-pub const NUMBERS: Constraint =
-    Constraint { description: "a number, or a vector of them", accepts: |ir, ty| bits(ir, ty).is_some() };
+pub const NUMBERS: Constraint = Constraint {
+    description: "a number, or a vector of them",
+    accepts: |ir, ty| bits(ir, ty).is_some(),
+};
 pub const DOUBLES: Constraint = Constraint {
     description: "`f64`, or a vector of it",
     accepts: |ir, ty| lane_type(ir, ty) == Type::F64,
@@ -34,7 +38,8 @@ pub const BUFFER: Constraint = Constraint {
 };
 
 /// `%0, %1 : T`
-pub const WITH_SHARED_TYPE: Syntax = &[Text(" "), OperandsFrom(0), Attributes, Text(" : "), SharedType];
+pub const WITH_SHARED_TYPE: Syntax =
+    &[Text(" "), OperandsFrom(0), Attributes, Text(" : "), SharedType];
 
 /// `%0 : T to U`
 pub const CONVERSION: Syntax =
@@ -44,7 +49,11 @@ pub const CONVERSION: Syntax =
 pub const ELEMENT: Piece = Custom(Directive { parse: parse_element, print: print_element });
 
 /// An op that works lane by lane, on operands of its result's type.
-pub const fn arithmetic(name: &'static str, summary: &'static str, operands: &'static [Constraint]) -> OpDef {
+pub const fn arithmetic(
+    name: &'static str,
+    summary: &'static str,
+    operands: &'static [Constraint],
+) -> OpDef {
     OpDef {
         summary,
         traits: Traits::PURE.union(Traits::SAME_TYPES),
@@ -56,7 +65,11 @@ pub const fn arithmetic(name: &'static str, summary: &'static str, operands: &'s
 }
 
 /// `types` are those of the operand and of the result.
-pub const fn cast(name: &'static str, summary: &'static str, types: &'static [Constraint; 2]) -> OpDef {
+pub const fn cast(
+    name: &'static str,
+    summary: &'static str,
+    types: &'static [Constraint; 2],
+) -> OpDef {
     let (operands, results) = types.split_at(1);
     OpDef {
         summary,
@@ -133,7 +146,8 @@ pub fn parse_accessed_type(parser: &mut Parser, draft: &mut Draft) -> Parsed<()>
         return Err(Diagnostic::error(span, "expected a memref or a tensor"));
     };
     let is_vector = draft.def().name.starts_with("vector.");
-    let moved = if is_vector { parser.expect(",").and_then(|()| parser.ty())? } else { shaped.element };
+    let moved =
+        if is_vector { parser.expect(",").and_then(|()| parser.ty())? } else { shaped.element };
     match draft.def().operands.len() {
         1 => draft.add_result(moved),
         _ => draft.operand_types.push(moved),
@@ -157,6 +171,10 @@ fn print_element(printer: &mut Printer, op: Op) {
     printer.value(ir.operand(op, position)).text("[").values(ir.operands(op).skip(position + 1));
     printer.text("]").attributes(op, " ").text(" : ").ty(ir.operand_type(op, position));
     if ir.name(op).starts_with("vector.") {
-        printer.text(", ").ty(if position == 0 { ir.result_type(op) } else { ir.operand_type(op, 0) });
+        printer.text(", ").ty(if position == 0 {
+            ir.result_type(op)
+        } else {
+            ir.operand_type(op, 0)
+        });
     }
 }

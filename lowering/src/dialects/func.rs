@@ -81,7 +81,8 @@ impl Temperature {
 
     /// That of the function in which `op` is.
     pub fn around(ir: &Ir, op: Op) -> Option<Temperature> {
-        let function = std::iter::successors(Some(op), |&op| ir.parent_op(op)).find(|&op| ir.is(op, &FUNC))?;
+        let function =
+            std::iter::successors(Some(op), |&op| ir.parent_op(op)).find(|&op| ir.is(op, &FUNC))?;
         Temperature::of(ir, function)
     }
 

@@ -1,6 +1,8 @@
 //! Where the elements of a tensor or a buffer lie. Shapes and strides are always known.
 
-use ir_core::{AttributeData, Container, Extent, Ir, Shape, Shaped, StridedLayout, Type, TypeData, Value};
+use ir_core::{
+    AttributeData, Container, Extent, Ir, Shape, Shaped, StridedLayout, Type, TypeData, Value,
+};
 use smallvec::SmallVec;
 use toy_source::limits;
 
@@ -39,7 +41,10 @@ impl Layout {
         let count = shape.iter().try_fold(1u64, |count, &extent| count.checked_mul(extent))?;
         let is_supported = match element {
             Type::I8 => is_buffer && i64::try_from(count).is_ok(),
-            _ => (element == Type::INDEX || is_float(ir, element)) && (1..=limits::ELEMENTS).contains(&count),
+            _ => {
+                (element == Type::INDEX || is_float(ir, element))
+                    && (1..=limits::ELEMENTS).contains(&count)
+            }
         };
         is_supported.then_some(Layout { is_buffer, shape, element, strided })
     }
@@ -75,7 +80,9 @@ impl Layout {
     }
 
     pub fn strides(&self) -> Strides {
-        self.strided.as_ref().map_or_else(|| row_major(&self.shape), |strided| strided.strides.clone())
+        self.strided
+            .as_ref()
+            .map_or_else(|| row_major(&self.shape), |strided| strided.strides.clone())
     }
 
     pub fn offset(&self) -> Option<i64> {
@@ -89,7 +96,11 @@ pub fn row_major(shape: &[u64]) -> Strides {
 
 /// The subscripts of the element at `index` in row-major order.
 pub fn subscripts_of(shape: &[u64], index: u64) -> Shape {
-    shape.iter().zip(row_major(shape)).map(|(extent, stride)| index / stride as u64 % extent).collect()
+    shape
+        .iter()
+        .zip(row_major(shape))
+        .map(|(extent, stride)| index / stride as u64 % extent)
+        .collect()
 }
 
 fn strided(ir: &Ir, shaped: &Shaped) -> Option<Strided> {
@@ -97,7 +108,8 @@ fn strided(ir: &Ir, shaped: &Shaped) -> Option<Strided> {
     let AttributeData::Strided(layout) = ir.attribute_data(layout) else { return None };
     // With these bounds, no sum of offsets can overflow.
     let is_modest = |number: &i64| (0..=limits::ELEMENTS as i64).contains(number);
-    let strides: Strides = layout.strides.iter().map(|stride| stride.filter(is_modest)).collect::<Option<_>>()?;
+    let strides: Strides =
+        layout.strides.iter().map(|stride| stride.filter(is_modest)).collect::<Option<_>>()?;
     let fits = shaped.rank() == Some(strides.len()) && layout.offset.iter().all(is_modest);
     fits.then_some(Strided { strides, offset: layout.offset })
 }

@@ -3,13 +3,15 @@
 use ir_core::text::Piece::{self, Attributes, Custom, Operand, OperandType, ResultType, Text};
 use ir_core::text::{Directive, Draft, Parsed, Parser, Printer};
 use ir_core::{
-    Attribute, AttributeData, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, Property, SymbolUse, Traits,
-    Type, Value, Verdict, function,
+    Attribute, AttributeData, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, Property,
+    SymbolUse, Traits, Type, Value, Verdict, function,
 };
 use itertools::Itertools;
 use toy_source::Diagnostic;
 
-use super::forms::{self, BUFFER, CONVERSION, ELEMENT, dense_array, reader, segments, verify_element};
+use super::forms::{
+    self, BUFFER, CONVERSION, ELEMENT, dense_array, reader, segments, verify_element,
+};
 use super::layout::Layout;
 use super::views::{COLLAPSE_BUFFER, EXPAND_BUFFER, SUBVIEW, lie_alike};
 
@@ -19,12 +21,14 @@ pub static DIALECT: Dialect = Dialect::partial("memref", &[
     &SUBVIEW, &COLLAPSE_BUFFER, &EXPAND_BUFFER, &CAST, &REINTERPRET_CAST, &VIEW,
 ]);
 
-pub const NUMBERS: Constraint = Constraint { description: "a memref of f64", accepts: holds_numbers };
+pub const NUMBERS: Constraint =
+    Constraint { description: "a memref of f64", accepts: holds_numbers };
 const BYTES: Constraint = Constraint {
     description: "a memref of i8",
     accepts: |ir, ty| is_contiguous(ir, ty) && ir.element_type(ty) == Some(Type::I8),
 };
-const ANY_BUFFER: Constraint = Constraint { description: "a memref of fixed shape", accepts: is_contiguous };
+const ANY_BUFFER: Constraint =
+    Constraint { description: "a memref of fixed shape", accepts: is_contiguous };
 
 /// The property of an allocation that says at a multiple of how many bytes it starts.
 pub const ALIGNMENT: &str = "alignment";
@@ -48,7 +52,8 @@ pub static ALLOC: OpDef = OpDef {
     ..OpDef::named("memref.alloc")
 };
 
-pub static ALLOCA: OpDef = OpDef { name: "memref.alloca", summary: "a new buffer on the stack", ..ALLOC };
+pub static ALLOCA: OpDef =
+    OpDef { name: "memref.alloca", summary: "a new buffer on the stack", ..ALLOC };
 
 pub static LOAD: OpDef = reader("memref.load", &[BUFFER]);
 
@@ -120,9 +125,15 @@ pub static REINTERPRET_CAST: OpDef = OpDef {
     results: &[BUFFER],
     properties: &[
         segments(|_, _| "array<i32: 1, 0, 0, 0>".into()),
-        Property::implied("static_offsets", |ir, op| dense_array("i64", &layout(ir, ir.result_type(op))[0])),
-        Property::implied("static_sizes", |ir, op| dense_array("i64", &layout(ir, ir.result_type(op))[1])),
-        Property::implied("static_strides", |ir, op| dense_array("i64", &layout(ir, ir.result_type(op))[2])),
+        Property::implied("static_offsets", |ir, op| {
+            dense_array("i64", &layout(ir, ir.result_type(op))[0])
+        }),
+        Property::implied("static_sizes", |ir, op| {
+            dense_array("i64", &layout(ir, ir.result_type(op))[1])
+        }),
+        Property::implied("static_strides", |ir, op| {
+            dense_array("i64", &layout(ir, ir.result_type(op))[2])
+        }),
     ],
     syntax: Some(&[
         Text(" "),
@@ -133,9 +144,19 @@ pub static REINTERPRET_CAST: OpDef = OpDef {
     result_name: Some(short_name),
     verify: Some(|ir, op| {
         let [from, to] = [ir.operand(op, 0), ir.result(op)].map(|buffer| Layout::of(ir, buffer));
-        let reach = to.shape.iter().zip(to.strides()).map(|(extent, stride)| u128::from(extent - 1) * stride as u128);
-        let fits = from.element == to.element && to.offset() == Some(0) && reach.sum::<u128>() < from.count().into();
-        ir.require(op, fits, "toyc supports this cast only from the start of a buffer, and inside it")
+        let reach = to
+            .shape
+            .iter()
+            .zip(to.strides())
+            .map(|(extent, stride)| u128::from(extent - 1) * stride as u128);
+        let fits = from.element == to.element
+            && to.offset() == Some(0)
+            && reach.sum::<u128>() < from.count().into();
+        ir.require(
+            op,
+            fits,
+            "toyc supports this cast only from the start of a buffer, and inside it",
+        )
     }),
     ..OpDef::named("memref.reinterpret_cast")
 };
@@ -185,12 +206,21 @@ pub fn global(builder: &mut Builder, name: &str, ty: Type, value: Attribute) -> 
     builder.symbol_attribute(name)
 }
 
-pub fn load(builder: &mut Builder, buffer: Value, subscripts: impl IntoIterator<Item = Value>) -> Value {
+pub fn load(
+    builder: &mut Builder,
+    buffer: Value,
+    subscripts: impl IntoIterator<Item = Value>,
+) -> Value {
     let element = Layout::of(builder, buffer).element;
     builder.value(NewOp::new(&LOAD).operands([buffer]).operands(subscripts).result(element))
 }
 
-pub fn store(builder: &mut Builder, number: Value, buffer: Value, subscripts: impl IntoIterator<Item = Value>) {
+pub fn store(
+    builder: &mut Builder,
+    number: Value,
+    buffer: Value,
+    subscripts: impl IntoIterator<Item = Value>,
+) {
     builder.insert(NewOp::new(&STORE).operands([number, buffer]).operands(subscripts));
 }
 
@@ -216,7 +246,11 @@ const LAYOUT_NAMES: [&str; 3] = ["offset : [", ", sizes : [", ", strides : ["];
 /// The offset, the sizes and the strides.
 fn layout(ir: &Ir, ty: Type) -> [Vec<u64>; 3] {
     Layout::of_type(ir, ty).map_or_default(|layout| {
-        [vec![0], layout.shape.to_vec(), layout.strides().iter().map(|&stride| stride as u64).collect()]
+        [
+            vec![0],
+            layout.shape.to_vec(),
+            layout.strides().iter().map(|&stride| stride as u64).collect(),
+        ]
     })
 }
 
@@ -231,7 +265,10 @@ fn parse_layout(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
     draft.add_result(ty);
     match written == layout(parser.ir, ty) {
         true => Ok(()),
-        false => Err(Diagnostic::error(draft.span, "toyc needs the offset 0, and the sizes and strides of the result's type")),
+        false => Err(Diagnostic::error(
+            draft.span,
+            "toyc needs the offset 0, and the sizes and strides of the result's type",
+        )),
     }
 }
 

@@ -1,7 +1,9 @@
 //! One op, which only the listings of earlier versions hold. It is read and run, but never made.
 
 use ir_core::function::{self, Signature};
-use ir_core::{AttributeData, Constraint, Dialect, Ir, Op, OpDef, OpView, Property, SymbolUse, Type, Verdict};
+use ir_core::{
+    AttributeData, Constraint, Dialect, Ir, Op, OpDef, OpView, Property, SymbolUse, Type, Verdict,
+};
 use itertools::Itertools;
 
 use super::{func, memref};

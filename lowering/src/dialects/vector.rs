@@ -1,20 +1,27 @@
 //! Vectors, which only the optimizer makes. Arithmetic on them is in `arith` and `math`.
 
-use ir_core::text::Piece::{Attributes, Custom, Operand, OperandType, OperandsFrom, ResultType, Text};
+use ir_core::text::Piece::{
+    Attributes, Custom, Operand, OperandType, OperandsFrom, ResultType, Text,
+};
 use ir_core::text::{Directive, Draft, Parsed, Parser, Printer};
 use ir_core::{
-    Builder, Constraint, Dialect, Field, Form, Ir, NewOp, Op, OpDef, Parameter, ParametricDef, Property, Traits, Type,
-    Value, Verdict, parametric,
+    Builder, Constraint, Dialect, Field, Form, Ir, NewOp, Op, OpDef, Parameter, ParametricDef,
+    Property, Traits, Type, Value, Verdict, parametric,
 };
 
 use super::arith;
-use super::forms::{BUFFER, CONVERSION, ELEMENT, NUMBERS, accessed_position, arithmetic, reader, verify_element};
+use super::forms::{
+    BUFFER, CONVERSION, ELEMENT, NUMBERS, accessed_position, arithmetic, reader, verify_element,
+};
 use super::lanes::{bits, lane_type, lanes};
 use super::layout::Layout;
 
 pub static DIALECT: Dialect = Dialect {
     attributes: &[&KIND],
-    ..Dialect::partial("vector", &[&LOAD, &STORE, &BROADCAST, &FROM_ELEMENTS, &EXTRACT, &FMA, &REDUCTION])
+    ..Dialect::partial(
+        "vector",
+        &[&LOAD, &STORE, &BROADCAST, &FROM_ELEMENTS, &EXTRACT, &FMA, &REDUCTION],
+    )
 };
 
 pub static LOAD: OpDef = OpDef {
@@ -63,19 +70,27 @@ pub static EXTRACT: OpDef = OpDef {
     verify: Some(|ir, op| {
         let vector = ir.operand_type(op, 0);
         let is_inside = lane(ir, op).is_some_and(|lane| Some(lane) < lanes(ir, vector));
-        ir.require(op, is_inside && lane_type(ir, vector) == ir.result_type(op), "the vector has no such lane")
+        ir.require(
+            op,
+            is_inside && lane_type(ir, vector) == ir.result_type(op),
+            "the vector has no such lane",
+        )
     }),
     ..OpDef::named("vector.extract")
 };
 
-pub static FMA: OpDef = arithmetic("vector.fma", "`a * b + c`, rounded once if the processor can", &[DOUBLES; 3]);
+pub static FMA: OpDef =
+    arithmetic("vector.fma", "`a * b + c`, rounded once if the processor can", &[DOUBLES; 3]);
 
 pub static REDUCTION: OpDef = OpDef {
     summary: "combines the lanes, in any order",
     traits: Traits::PURE,
     operands: &[DOUBLES],
     results: &[Constraint::F64],
-    properties: &[Property::any("kind"), Property::implied("fastmath", |_, _| "#arith.fastmath<none>".into())],
+    properties: &[
+        Property::any("kind"),
+        Property::implied("fastmath", |_, _| "#arith.fastmath<none>".into()),
+    ],
     syntax: Some(&[
         Text(" "),
         Custom(Directive { parse: parse_kind, print: print_kind }),
@@ -87,7 +102,9 @@ pub static REDUCTION: OpDef = OpDef {
         Text(" into "),
         ResultType,
     ]),
-    verify: Some(|ir, op| ir.require(op, combiner(ir, op).is_some(), "toyc has no reduction of this kind")),
+    verify: Some(|ir, op| {
+        ir.require(op, combiner(ir, op).is_some(), "toyc has no reduction of this kind")
+    }),
     ..OpDef::named("vector.reduction")
 };
 
@@ -120,14 +137,17 @@ pub fn from_elements(builder: &mut Builder, numbers: Vec<Value>) -> Value {
 pub fn extract(builder: &mut Builder, vector: Value, lane: u64) -> Value {
     let ty = lane_type(builder, builder.type_of(vector));
     let position = builder.integers_attribute([lane as i64]);
-    builder.value(NewOp::new(&EXTRACT).operands([vector]).property("static_position", position).result(ty))
+    builder.value(
+        NewOp::new(&EXTRACT).operands([vector]).property("static_position", position).result(ty),
+    )
 }
 
 /// `combiner` has an [identity](arith::identity).
 pub fn reduce(builder: &mut Builder, combiner: &OpDef, vector: Value) -> Value {
     let (kind, _) = KINDS.iter().find(|(_, def)| *def == combiner).expect("it can combine lanes");
     let kind = builder.dialect_attribute(&KIND, vec![Parameter::Keyword(kind)]);
-    builder.value(NewOp::new(&REDUCTION).operands([vector]).property("kind", kind).result(Type::F64))
+    builder
+        .value(NewOp::new(&REDUCTION).operands([vector]).property("kind", kind).result(Type::F64))
 }
 
 /// Of a `vector.reduction`.
@@ -153,7 +173,10 @@ const fn from_numbers(name: &'static str) -> OpDef {
             OperandsFrom(0),
             Attributes,
             Text(" : "),
-            Custom(Directive { parse: parse_vector_type, print: |printer, op| _ = printer.ty(printer.ir.result_type(op)) }),
+            Custom(Directive {
+                parse: parse_vector_type,
+                print: |printer, op| _ = printer.ty(printer.ir.result_type(op)),
+            }),
         ]),
         verify: Some(|ir, op| {
             let fits = lanes(ir, ir.result_type(op)) == Some(ir.operands(op).len() as u64);

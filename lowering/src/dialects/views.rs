@@ -3,7 +3,10 @@
 
 use ir_core::text::Piece::{Attributes, Custom, Operand, OperandType, ResultType, Text};
 use ir_core::text::{Directive, Draft, Parsed, Parser, Printer};
-use ir_core::{Builder, Constraint, Ir, NewOp, Op, OpDef, OpView, Property, Shape, Traits, Type, Value, Verdict};
+use ir_core::{
+    Builder, Constraint, Ir, NewOp, Op, OpDef, OpView, Property, Shape, Traits, Type, Value,
+    Verdict,
+};
 use itertools::{Itertools, izip};
 use smallvec::SmallVec;
 
@@ -11,7 +14,8 @@ use super::forms::{BUFFER, TENSOR, dense_array, segments};
 use super::layout::{Layout, Strided, row_major};
 
 pub static EXTRACT_SLICE: OpDef = slice("tensor.extract_slice", &[TENSOR]);
-pub static SUBVIEW: OpDef = OpDef { result_name: Some(|_, _| "subview".into()), ..slice("memref.subview", &[BUFFER]) };
+pub static SUBVIEW: OpDef =
+    OpDef { result_name: Some(|_, _| "subview".into()), ..slice("memref.subview", &[BUFFER]) };
 
 pub static INSERT_SLICE: OpDef = OpDef {
     summary: "a tensor with a slice replaced",
@@ -26,7 +30,10 @@ pub static INSERT_SLICE: OpDef = OpDef {
         Text(" : "),
         OperandType(0),
         Text(" into "),
-        Custom(Directive { parse: parse_whole_type, print: |printer, op| _ = printer.ty(printer.ir.result_type(op)) }),
+        Custom(Directive {
+            parse: parse_whole_type,
+            print: |printer, op| _ = printer.ty(printer.ir.result_type(op)),
+        }),
     ]),
     ..slice("tensor.insert_slice", &[TENSOR])
 };
@@ -79,11 +86,16 @@ impl OpView for Slice {
         let [offsets, sizes, strides] = LISTS.map(|name| ir.as_integers(ir.property(op, name)?));
         let (offsets, sizes, strides) = (offsets?, sizes?, strides?);
         let range = |(&offset, &size, &stride)| {
-            let offset = if offset == DYNAMIC { Offset::Dynamic(operands.next()?) } else { Offset::Static(offset) };
+            let offset = if offset == DYNAMIC {
+                Offset::Dynamic(operands.next()?)
+            } else {
+                Offset::Static(offset)
+            };
             Some(Range { offset, size: u64::try_from(size).ok()?, stride })
         };
         let ranges = izip!(offsets, sizes, strides).map(range).collect::<Option<_>>()?;
-        let is_complete = operands.len() == 0 && offsets.len() == sizes.len() && sizes.len() == strides.len();
+        let is_complete =
+            operands.len() == 0 && offsets.len() == sizes.len() && sizes.len() == strides.len();
         is_complete.then_some(Slice { whole, ranges })
     }
 }
@@ -91,7 +103,10 @@ impl OpView for Slice {
 impl Slice {
     /// All of `whole`, until some ranges are narrowed.
     pub fn all(ir: &Ir, whole: Value) -> Slice {
-        Slice { whole, ranges: Layout::of(ir, whole).shape.iter().copied().map(Range::all).collect() }
+        Slice {
+            whole,
+            ranges: Layout::of(ir, whole).shape.iter().copied().map(Range::all).collect(),
+        }
     }
 
     pub fn sizes(&self) -> Shape {
@@ -115,11 +130,16 @@ impl Slice {
     /// Gives the part. `shape` is its sizes, perhaps without some that are 1.
     pub fn take(&self, builder: &mut Builder, shape: &[u64]) -> Value {
         let whole = Layout::of(builder, self.whole);
-        if *whole.shape == *shape && self.ranges.iter().copied().eq(shape.iter().copied().map(Range::all)) {
+        if *whole.shape == *shape
+            && self.ranges.iter().copied().eq(shape.iter().copied().map(Range::all))
+        {
             return self.whole;
         }
         let ty = self.part(&whole, shape).expect("the shape is the slice's").to_type(builder);
-        self.build(builder, NewOp::new(if whole.is_buffer { &SUBVIEW } else { &EXTRACT_SLICE }).result(ty))
+        self.build(
+            builder,
+            NewOp::new(if whole.is_buffer { &SUBVIEW } else { &EXTRACT_SLICE }).result(ty),
+        )
     }
 
     /// Gives the tensor with the part replaced.
@@ -155,8 +175,13 @@ impl Slice {
             Offset::Dynamic(_) => None,
         });
         let strided = whole.is_buffer.then(|| Strided {
-            offset: moves.chain([whole.offset()]).try_fold(0i64, |sum, each| sum.checked_add(each?)),
-            strides: kept.iter().map(|&axis| strides[axis].saturating_mul(self.ranges[axis].stride)).collect(),
+            offset: moves
+                .chain([whole.offset()])
+                .try_fold(0i64, |sum, each| sum.checked_add(each?)),
+            strides: kept
+                .iter()
+                .map(|&axis| strides[axis].saturating_mul(self.ranges[axis].stride))
+                .collect(),
         });
         Some(Layout { shape: shape.into(), strided, ..whole.clone() })
     }
@@ -196,24 +221,34 @@ pub fn regroup(builder: &mut Builder, value: Value, groups: &[usize], shape: &[u
     };
     let mut axes = 0..;
     let mut list = |count: &usize| {
-        let group = axes.by_ref().take(*count).map(|axis| builder.integer_attribute(axis, Type::I64)).collect();
+        let group = axes
+            .by_ref()
+            .take(*count)
+            .map(|axis| builder.integer_attribute(axis, Type::I64))
+            .collect();
         builder.array_attribute(group)
     };
     let lists = groups.iter().map(&mut list).collect();
     let ty = regrouped(&from, groups, shape).expect("the groups fit the shapes").to_type(builder);
-    let op = NewOp::new(def).operands([value]).property("reassociation", builder.array_attribute(lists));
+    let op =
+        NewOp::new(def).operands([value]).property("reassociation", builder.array_attribute(lists));
     builder.value(op.result(ty))
 }
 
 fn regrouped(from: &Layout, groups: &[usize], shape: &[u64]) -> Option<Layout> {
     let is_collapse = shape.len() < from.shape.len();
-    let (long, short) = if is_collapse { (&from.shape[..], shape) } else { (shape, &from.shape[..]) };
+    let (long, short) =
+        if is_collapse { (&from.shape[..], shape) } else { (shape, &from.shape[..]) };
     let (old, mut strides, mut start) = (from.strides(), SmallVec::new(), 0);
     for (axis, (&count, &extent)) in groups.iter().zip(short).enumerate() {
-        let group = long.get(start..start + count).filter(|group| count > 0 && extent == group.iter().product())?;
+        let group = long
+            .get(start..start + count)
+            .filter(|group| count > 0 && extent == group.iter().product())?;
         if is_collapse {
             let moving = (start..start + count).filter(|&axis| long[axis] > 1).collect_vec();
-            let is_even = moving.array_windows().all(|&[outer, inner]| old[inner].checked_mul(long[inner] as i64) == Some(old[outer]));
+            let is_even = moving.array_windows().all(|&[outer, inner]| {
+                old[inner].checked_mul(long[inner] as i64) == Some(old[outer])
+            });
             strides.push(is_even.then(|| old[moving.last().copied().unwrap_or(start)])?);
         } else {
             strides.extend(row_major(group).iter().map(|stride| stride.saturating_mul(old[axis])));
@@ -221,9 +256,14 @@ fn regrouped(from: &Layout, groups: &[usize], shape: &[u64]) -> Option<Layout> {
         start += count;
     }
     strides.resize(shape.len(), 1);
-    let covers_all = if short.is_empty() { long.iter().all(|&extent| extent == 1) } else { start == long.len() };
+    let covers_all =
+        if short.is_empty() { long.iter().all(|&extent| extent == 1) } else { start == long.len() };
     let strided = from.strided.as_ref().map(|old| Strided { strides, offset: old.offset });
-    (covers_all && groups.len() == short.len()).then(|| Layout { shape: shape.into(), strided, ..from.clone() })
+    (covers_all && groups.len() == short.len()).then(|| Layout {
+        shape: shape.into(),
+        strided,
+        ..from.clone()
+    })
 }
 
 const fn slice(name: &'static str, container: &'static [Constraint]) -> OpDef {
@@ -240,7 +280,10 @@ const fn slice(name: &'static str, container: &'static [Constraint]) -> OpDef {
                 Property::any(LISTS[2]),
                 segments(|ir, op| {
                     let fixed = ir.def(op).operands.len();
-                    dense_array("i32", std::iter::repeat_n(1, fixed).chain([ir.operands(op).len() - fixed, 0, 0]))
+                    dense_array(
+                        "i32",
+                        std::iter::repeat_n(1, fixed).chain([ir.operands(op).len() - fixed, 0, 0]),
+                    )
                 }),
             ]
         },
@@ -250,7 +293,10 @@ const fn slice(name: &'static str, container: &'static [Constraint]) -> OpDef {
             Custom(RANGES),
             Attributes,
             Text(" : "),
-            Custom(Directive { parse: parse_whole_type, print: |printer, op| _ = printer.ty(printer.ir.operand_type(op, 0)) }),
+            Custom(Directive {
+                parse: parse_whole_type,
+                print: |printer, op| _ = printer.ty(printer.ir.operand_type(op, 0)),
+            }),
             Text(" to "),
             ResultType,
         ]),
@@ -288,7 +334,9 @@ const fn expand(name: &'static str, container: &'static [Constraint]) -> OpDef {
         properties: const {
             &[
                 Property::array("reassociation"),
-                Property::implied("static_output_shape", |ir, op| dense_array("i64", result_shape(ir, op))),
+                Property::implied("static_output_shape", |ir, op| {
+                    dense_array("i64", result_shape(ir, op))
+                }),
             ]
         },
         ..collapse(name, container)
@@ -300,24 +348,28 @@ fn result_shape(ir: &Ir, op: Op) -> Shape {
 }
 
 fn verify_slice(ir: &Ir, op: Op) -> Verdict {
-    let slice: Slice = ir.view(op).ok_or_else(|| ir.error(op, "only a slice's offsets may be operands"))?;
+    let slice: Slice =
+        ir.view(op).ok_or_else(|| ir.error(op, "only a slice's offsets may be operands"))?;
     let whole = Layout::of(ir, slice.whole);
     let is_inside = |(range, &extent): (&Range, &u64)| {
         let first = if let Offset::Static(offset) = range.offset { i128::from(offset) } else { 0 };
         let last = first + (i128::from(range.size) - 1) * i128::from(range.stride);
         first >= 0 && range.stride > 0 && last < i128::from(extent)
     };
-    let fits = slice.ranges.len() == whole.shape.len() && slice.ranges.iter().zip(&whole.shape).all(is_inside);
+    let fits = slice.ranges.len() == whole.shape.len()
+        && slice.ranges.iter().zip(&whole.shape).all(is_inside);
     ir.require(op, fits, "a slice needs a rising range inside each dimension")?;
     let is_insert = ir.is(op, &INSERT_SLICE);
     let part = Layout::of(ir, if is_insert { ir.operand(op, 0) } else { ir.result(op) });
     let keeps_type = !is_insert || ir.result_type(op) == ir.type_of(slice.whole);
-    let fits = keeps_type && slice.part(&whole, &part.shape).is_some_and(|wanted| lie_alike(&wanted, &part));
+    let fits = keeps_type
+        && slice.part(&whole, &part.shape).is_some_and(|wanted| lie_alike(&wanted, &part));
     ir.require(op, fits, "this is not the type of the slice")
 }
 
 fn verify_reshape(ir: &Ir, op: Op) -> Verdict {
-    let lists = ir.property(op, "reassociation").and_then(|lists| ir.as_array(lists)).unwrap_or_default();
+    let lists =
+        ir.property(op, "reassociation").and_then(|lists| ir.as_array(lists)).unwrap_or_default();
     let groups = lists.iter().map(|&group| ir.as_array(group).map_or(0, <[_]>::len)).collect_vec();
     let [from, to] = [ir.operand(op, 0), ir.result(op)].map(|value| Layout::of(ir, value));
     let fits = regrouped(&from, &groups, &to.shape).is_some_and(|wanted| lie_alike(&wanted, &to));
@@ -350,7 +402,10 @@ fn print_ranges(printer: &mut Printer, op: Op) {
         Offset::Dynamic(offset) => _ = printer.value(offset),
     });
     let sizes = ranges.iter().map(|range| range.size).format(", ");
-    printer.display(format_args!("] [{sizes}] [{}]", ranges.iter().map(|range| range.stride).format(", ")));
+    printer.display(format_args!(
+        "] [{sizes}] [{}]",
+        ranges.iter().map(|range| range.stride).format(", ")
+    ));
 }
 
 fn parse_whole_type(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
@@ -376,6 +431,7 @@ fn print_groups(printer: &mut Printer, op: Op) {
     let ir = printer.ir;
     printer.attribute(ir.property(op, "reassociation").expect("a verified op has its properties"));
     if ir.def(op).property("static_output_shape").is_some() {
-        printer.display(format_args!(" output_shape [{}]", result_shape(ir, op).iter().format(", ")));
+        printer
+            .display(format_args!(" output_shape [{}]", result_shape(ir, op).iter().format(", ")));
     }
 }

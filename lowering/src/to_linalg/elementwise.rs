@@ -40,8 +40,17 @@ static RULES: &[(&OpDef, Rule)] = &[
 impl Rule {
     /// An op without a row is the function of the math dialect that has its name, if there is one.
     pub fn of(def: &OpDef) -> Option<Rule> {
-        let function = || math::DIALECT.ops.iter().find(|each| math::function_name(each) == def.name.strip_prefix("toy."));
-        RULES.iter().find(|(toy, _)| *toy == def).map(|&(_, rule)| rule).or_else(|| function().copied().map(Arithmetic))
+        let function = || {
+            math::DIALECT
+                .ops
+                .iter()
+                .find(|each| math::function_name(each) == def.name.strip_prefix("toy."))
+        };
+        RULES
+            .iter()
+            .find(|(toy, _)| *toy == def)
+            .map(|&(_, rule)| rule)
+            .or_else(|| function().copied().map(Arithmetic))
     }
 
     pub fn apply(self, builder: &mut Builder, numbers: &[Value]) -> Value {

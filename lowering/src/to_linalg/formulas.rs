@@ -18,8 +18,11 @@ pub fn lower(builder: &mut Builder, op: Op, shape: &[u64]) -> Option<Value> {
     let operands = builder.operands(op).collect_vec();
     Some(match builder.def(op) {
         def if let Some(rule) = Rule::of(def) => {
-            let inputs = operands.iter().map(|&input| Access::broadcast(builder, input, shape)).collect();
-            map(builder, shape, inputs, |inner, numbers| rule.apply(inner, &numbers[..operands.len()]))
+            let inputs =
+                operands.iter().map(|&input| Access::broadcast(builder, input, shape)).collect();
+            map(builder, shape, inputs, |inner, numbers| {
+                rule.apply(inner, &numbers[..operands.len()])
+            })
         }
         _ if let Some(toy::Transpose { input, permutation }) = builder.view(op) => {
             let levels = (0..shape.len()).sorted_by_key(|&level| permutation[level]);
@@ -27,10 +30,16 @@ pub fn lower(builder: &mut Builder, op: Op, shape: &[u64]) -> Option<Value> {
         }
         // ANCHOR_END: formulas
         def if *def == toy::RESHAPE || *def == toy::CAST => reshape(builder, operands[0], shape),
-        def if *def == toy::MATMUL => reductions::matmul(builder, [operands[0], operands[1]], shape),
+        def if *def == toy::MATMUL => {
+            reductions::matmul(builder, [operands[0], operands[1]], shape)
+        }
         def if *def == toy::STACK => join(builder, &operands, 0, shape),
-        _ if let Some(toy::Concat { inputs, axis }) = builder.view(op) => join(builder, &inputs, axis, shape),
-        def if let Some(reduction) = builder.view(op) => reductions::lower(builder, def, reduction, shape),
+        _ if let Some(toy::Concat { inputs, axis }) = builder.view(op) => {
+            join(builder, &inputs, axis, shape)
+        }
+        def if let Some(reduction) = builder.view(op) => {
+            reductions::lower(builder, def, reduction, shape)
+        }
         _ if let Some(indexing) = builder.view(op) => indexing::lower(builder, &indexing),
         _ if let Some(toy::Range { start }) = builder.view(op) => range(builder, start, shape),
         _ if let Some(toy::Random { seed }) = builder.view(op) => random(builder, seed, shape),
@@ -42,11 +51,15 @@ pub fn lower(builder: &mut Builder, op: Op, shape: &[u64]) -> Option<Value> {
 fn reshape(builder: &mut Builder, input: Value, shape: &[u64]) -> Value {
     let from = shape_of(builder, input);
     let is_long = |extent: &&u64| **extent > 1;
-    if from.iter().any(|extent| is_long(&extent)) && !from.iter().filter(is_long).eq(shape.iter().filter(is_long)) {
+    if from.iter().any(|extent| is_long(&extent))
+        && !from.iter().filter(is_long).eq(shape.iter().filter(is_long))
+    {
         return views::reshape(builder, input, shape);
     }
     let mut levels = shape.iter().positions(|&extent| extent > 1);
-    let subscripts = from.iter().map(|&extent| (extent > 1).then(|| levels.next()).flatten().map_or_default(Linear::counter));
+    let subscripts = from.iter().map(|&extent| {
+        (extent > 1).then(|| levels.next()).flatten().map_or_default(Linear::counter)
+    });
     rearrange(builder, shape, input, subscripts.collect_vec())
 }
 
@@ -74,10 +87,14 @@ fn range(builder: &mut Builder, start: f64, shape: &[u64]) -> Value {
 /// SplitMix64 adds a constant to its state for each output, so any element can be made by itself.
 fn random(builder: &mut Builder, seed: Value, shape: &[u64]) -> Value {
     const INCREMENT: u64 = 0x9E37_79B9_7F4A_7C15;
-    const MIXING: [(u64, Option<u64>); 3] = [(30, Some(0xBF58_476D_1CE4_E5B9)), (27, Some(0x94D0_49BB_1331_11EB)), (31, None)];
+    const MIXING: [(u64, Option<u64>); 3] =
+        [(30, Some(0xBF58_476D_1CE4_E5B9)), (27, Some(0x94D0_49BB_1331_11EB)), (31, None)];
     let seed = only_integer(builder, seed, 0, toy::SEED);
     let seed = arith::convert(builder, &arith::INDEX_CAST, seed, Type::I64);
-    let terms = row_major(shape).into_iter().enumerate().map(|(level, stride)| Linear::counter(level) * stride);
+    let terms = row_major(shape)
+        .into_iter()
+        .enumerate()
+        .map(|(level, stride)| Linear::counter(level) * stride);
     let steps = terms.fold(Linear::constant(1), |sum, term| sum + term);
     map(builder, shape, Vec::new(), |inner, _| {
         let with = |inner: &mut Builder, def, value, constant: u64| {
@@ -94,7 +111,10 @@ fn random(builder: &mut Builder, seed: Value, shape: &[u64]) -> Value {
             bits = factor.map_or(bits, |factor| with(inner, &arith::MULI, bits, factor));
         }
         let top = with(inner, &arith::SHRUI, bits, 11);
-        let factors = [arith::convert(inner, &arith::SITOFP, top, Type::F64), arith::float(inner, 2f64.powi(-53))];
+        let factors = [
+            arith::convert(inner, &arith::SITOFP, top, Type::F64),
+            arith::float(inner, 2f64.powi(-53)),
+        ];
         arith::apply(inner, &arith::MULF, &factors)
     })
 }

@@ -20,7 +20,8 @@ pub fn lower(builder: &mut Builder, indexing: &Indexing) -> Value {
         }
         None => part.gather(builder, indexing.source),
         Some(update) => {
-            let update = part.reverse_falling(builder, Access::broadcast(builder, update, &part.shape));
+            let update =
+                part.reverse_falling(builder, Access::broadcast(builder, update, &part.shape));
             part.scatter(builder, indexing.source, update, &[])
         }
     }
@@ -44,7 +45,11 @@ impl Part {
         };
         let subscripts = indexing.subscripts.iter().zip(&extents).map(check).collect();
         let (first, gathered) = indexing.gathered(builder);
-        Part { subscripts, shape: indexing.part_shape(builder), gathered: first..first + gathered.len() }
+        Part {
+            subscripts,
+            shape: indexing.part_shape(builder),
+            gathered: first..first + gathered.len(),
+        }
     }
 
     /// The dimensions of `shape` that come from the slices, in order.
@@ -57,7 +62,11 @@ impl Part {
         let range = |&subscript| match subscript {
             Subscript::Slice { start, step, length } => {
                 let lowest = start as i64 + step.min(0) * (length as i64 - 1);
-                Range { offset: Offset::Static(lowest), size: length, stride: if length > 1 { step.abs() } else { 1 } }
+                Range {
+                    offset: Offset::Static(lowest),
+                    size: length,
+                    stride: if length > 1 { step.abs() } else { 1 },
+                }
             }
             Subscript::Fixed(position) => Range::at(Offset::Static(position as i64), 1),
             Subscript::Tensor(positions) => {
@@ -73,7 +82,11 @@ impl Part {
             return positions;
         }
         let access = Access::broadcast(builder, positions, &self.shape[self.gathered.clone()]);
-        let subscripts = access.subscripts.iter().map(|each| each.evaluate(builder, |_, level| place[level])).collect_vec();
+        let subscripts = access
+            .subscripts
+            .iter()
+            .map(|each| each.evaluate(builder, |_, level| place[level]))
+            .collect_vec();
         tensor::extract(builder, positions, subscripts)
     }
 
@@ -92,9 +105,10 @@ impl Part {
     fn gather(&self, builder: &mut Builder, source: Value) -> Value {
         let counters = self.gathered.clone().map(Linear::counter).collect_vec();
         let input = |subscript: &Subscript| match *subscript {
-            Subscript::Tensor(positions) if tensor::is_tensor(builder, positions) => {
-                Some(Access::broadcast(builder, positions, &self.shape[self.gathered.clone()]).substitute(&counters))
-            }
+            Subscript::Tensor(positions) if tensor::is_tensor(builder, positions) => Some(
+                Access::broadcast(builder, positions, &self.shape[self.gathered.clone()])
+                    .substitute(&counters),
+            ),
             _ => None,
         };
         let inputs = self.subscripts.iter().filter_map(input).collect();
@@ -102,12 +116,16 @@ impl Part {
             let (mut sliced, mut elements) = (self.sliced(), elements.iter().copied());
             let position = |&subscript| match subscript {
                 Subscript::Slice { start, step, length } => {
-                    let counter = Linear::counter(sliced.next().expect("each slice has a dimension"));
-                    (counter * if length > 1 { step } else { 0 } + start as i64).evaluate(inner, linalg::index)
+                    let counter =
+                        Linear::counter(sliced.next().expect("each slice has a dimension"));
+                    (counter * if length > 1 { step } else { 0 } + start as i64)
+                        .evaluate(inner, linalg::index)
                 }
                 Subscript::Fixed(position) => arith::index(inner, position as i64),
                 Subscript::Tensor(position) if !tensor::is_tensor(inner, position) => position,
-                Subscript::Tensor(_) => elements.next().expect("each tensor of indices is an input"),
+                Subscript::Tensor(_) => {
+                    elements.next().expect("each tensor of indices is an input")
+                }
             };
             let subscripts = self.subscripts.iter().map(position).collect_vec();
             tensor::extract(inner, source, subscripts)
@@ -116,19 +134,32 @@ impl Part {
 
     /// Goes through the indices in order, so of repeated ones the last wins. `place` has the counters
     /// of the loops that exist so far.
-    fn scatter(&self, builder: &mut Builder, whole: Value, update: Value, place: &[Value]) -> Value {
+    fn scatter(
+        &self,
+        builder: &mut Builder,
+        whole: Value,
+        update: Value,
+        place: &[Value],
+    ) -> Value {
         if let Some(level) = self.gathered.clone().nth(place.len()) {
             let bounds = scf::up_to(builder, self.shape[level], 1);
-            let op = scf::counted_loop(builder, &scf::FOR, bounds, &[whole], |inner, counter, carried| {
-                vec![self.scatter(inner, carried[0], update, &[place, &[counter]].concat())]
-            });
+            let op = scf::counted_loop(
+                builder,
+                &scf::FOR,
+                bounds,
+                &[whole],
+                |inner, counter, carried| {
+                    vec![self.scatter(inner, carried[0], update, &[place, &[counter]].concat())]
+                },
+            );
             return builder.result(op);
         }
         let mut piece = Slice::all(builder, update);
         for (level, &counter) in self.gathered.clone().zip(place) {
             piece.ranges[level] = Range::at(Offset::Dynamic(counter), 1);
         }
-        let piece = piece.take(builder, &self.sliced().map(|level| self.shape[level]).collect_vec());
+        let piece =
+            piece.take(builder, &self.sliced().map(|level| self.shape[level]).collect_vec());
         self.slice(builder, whole, place).replace(builder, piece)
     }
 }
@@ -137,7 +168,8 @@ impl Part {
 fn positions(builder: &mut Builder, indices: Value, extent: u64) -> Value {
     let position = |builder: &mut Builder, number| {
         let extent = extent as i64;
-        let index = check::Integer { number, min: -extent, max: extent - 1 }.build(builder, check::INDEX);
+        let index =
+            check::Integer { number, min: -extent, max: extent - 1 }.build(builder, check::INDEX);
         let [zero, extent] = [0, extent].map(|constant| arith::index(builder, constant));
         let is_negative = arith::compare(builder, "slt", [index, zero]);
         let from_end = arith::apply(builder, &arith::ADDI, &[index, extent]);

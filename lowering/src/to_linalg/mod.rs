@@ -48,14 +48,22 @@ fn run(module: &mut Module) -> Result<(), Problems> {
         if let Some(old) = ir.body(op).filter(|_| ir.symbol_name(op) == Some(toy_ir::MAIN)) {
             lower_block(ir, old)?;
             // These come last, since the other ops read their known operands from them.
-            for constant in ir.walk(op).filter(|&inner| ir.is(inner, &toy::CONSTANT)).collect_vec() {
-                let value = ir.property(constant, "value").expect("a verified constant has a value");
+            for constant in ir.walk(op).filter(|&inner| ir.is(inner, &toy::CONSTANT)).collect_vec()
+            {
+                let value =
+                    ir.property(constant, "value").expect("a verified constant has a value");
                 let lowered = arith::constant(&mut Builder::before(ir, constant), value);
                 ir.replace(constant, lowered);
             }
             let (body, ty) = (ir.new_block([]), ir.function_type(Vec::new(), Vec::new()));
             ir.move_ops(old, Place::End(body));
-            let main = insert_function(&mut Builder::before(ir, op), &func::FUNC, toy_ir::MAIN, ty, Some(body));
+            let main = insert_function(
+                &mut Builder::before(ir, op),
+                &func::FUNC,
+                toy_ir::MAIN,
+                ty,
+                Some(body),
+            );
             erase_dead_code(ir, main);
         }
         ir.erase(op);
@@ -65,7 +73,8 @@ fn run(module: &mut Module) -> Result<(), Problems> {
 
 fn lower_block(ir: &mut Ir, block: Block) -> Verdict {
     for op in ir.ops(block).collect_vec() {
-        let has_shapes = ir.operand_types(op).chain(ir.result_types(op)).all(|ty| ir.shape(ty).is_some());
+        let has_shapes =
+            ir.operand_types(op).chain(ir.result_types(op)).all(|ty| ir.shape(ty).is_some());
         if !has_shapes || !ir.name(op).starts_with("toy.") {
             let help = "it takes only toy ops on tensors of known shape: run `inline` and `toy-shape-inference` first";
             return Err(cannot_lower(ir, op, TARGET).help(help));
@@ -76,7 +85,8 @@ fn lower_block(ir: &mut Ir, block: Block) -> Verdict {
         for inner in ir.nested_blocks(op).collect_vec() {
             lower_block(ir, inner)?;
         }
-        let results = lower(&mut Builder::before(ir, op), op).ok_or_else(|| cannot_lower(ir, op, TARGET))?;
+        let results =
+            lower(&mut Builder::before(ir, op), op).ok_or_else(|| cannot_lower(ir, op, TARGET))?;
         ir.replace_op(op, results);
     }
     Ok(())

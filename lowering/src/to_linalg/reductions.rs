@@ -9,13 +9,28 @@ use crate::dialects::arith::{self, ADDF, MAXIMUMF, MINIMUMF};
 use crate::dialects::layout::row_major;
 use crate::dialects::linalg::{self, Access, Linear, Loop, Nest};
 
-pub fn lower(builder: &mut Builder, def: &OpDef, toy::Reduction { input, axis }: toy::Reduction, shape: &[u64]) -> Value {
+pub fn lower(
+    builder: &mut Builder,
+    def: &OpDef,
+    toy::Reduction { input, axis }: toy::Reduction,
+    shape: &[u64],
+) -> Value {
     let extents = shape_of(builder, input);
     let is_reduced = |level| axis.is_none_or(|axis| axis == level);
-    let loops = extents.iter().enumerate().map(|(level, &extent)| Loop { extent, is_reduction: is_reduced(level) });
-    let reduce = |builder: &mut Builder, combiner, inputs, term: &dyn Fn(&mut Builder, &[Value]) -> Value| {
+    let loops = extents
+        .iter()
+        .enumerate()
+        .map(|(level, &extent)| Loop { extent, is_reduction: is_reduced(level) });
+    let reduce = |builder: &mut Builder,
+                  combiner,
+                  inputs,
+                  term: &dyn Fn(&mut Builder, &[Value]) -> Value| {
         let start = splat(builder, shape, arith::identity(combiner).expect("it combines terms"));
-        let nest = Nest { loops: loops.clone().collect(), inputs, outputs: vec![Access::broadcast(builder, start, &extents)] };
+        let nest = Nest {
+            loops: loops.clone().collect(),
+            inputs,
+            outputs: vec![Access::broadcast(builder, start, &extents)],
+        };
         compute(builder, nest, |inner, numbers| {
             let term = term(inner, numbers);
             arith::apply(inner, combiner, &[numbers[numbers.len() - 1], term])
@@ -33,14 +48,20 @@ pub fn lower(builder: &mut Builder, def: &OpDef, toy::Reduction { input, axis }:
     }
 
     // Its place is the least of those at which the extreme stands. If any is NaN, that is the extreme.
-    let steps = row_major(&extents).into_iter().enumerate().map(|(level, stride)| Linear::counter(level) * stride);
-    let place = axis.map_or_else(|| steps.fold(Linear::default(), |sum, step| sum + step), Linear::counter);
+    let steps = row_major(&extents)
+        .into_iter()
+        .enumerate()
+        .map(|(level, stride)| Linear::counter(level) * stride);
+    let place =
+        axis.map_or_else(|| steps.fold(Linear::default(), |sum, step| sum + step), Linear::counter);
     let inputs = vec![input, Access::broadcast(builder, result, &extents)];
     reduce(builder, &MINIMUMF, inputs, &|inner, numbers| {
-        let tests = [("oeq", numbers[1]), ("uno", numbers[0])].map(|(test, other)| arith::compare(inner, test, [numbers[0], other]));
+        let tests = [("oeq", numbers[1]), ("uno", numbers[0])]
+            .map(|(test, other)| arith::compare(inner, test, [numbers[0], other]));
         let is_extreme = arith::apply(inner, &arith::ORI, &tests);
         let place = place.evaluate(inner, linalg::index);
-        let choices = [is_extreme, arith::index_to_float(inner, place), arith::float(inner, f64::INFINITY)];
+        let choices =
+            [is_extreme, arith::index_to_float(inner, place), arith::float(inner, f64::INFINITY)];
         arith::apply(inner, &arith::SELECT, &choices)
     })
 }
@@ -56,11 +77,17 @@ pub fn matmul(builder: &mut Builder, factors: [Value; 2], shape: &[u64]) -> Valu
 
     let access = |array, own: &[u64], levels: std::ops::Range<usize>| {
         let outer = &own[..own.len() - levels.len()];
-        let subscript = |(&extent, level)| if extent == 1 { Linear::default() } else { Linear::counter(level) };
-        let subscripts = outer.iter().zip(batch - outer.len()..).map(subscript).chain(levels.map(Linear::counter));
+        let subscript =
+            |(&extent, level)| if extent == 1 { Linear::default() } else { Linear::counter(level) };
+        let subscripts = outer
+            .iter()
+            .zip(batch - outer.len()..)
+            .map(subscript)
+            .chain(levels.map(Linear::counter));
         Access { array, subscripts: subscripts.collect() }
     };
-    let inputs = vec![access(factors[0], &left, batch..k + 1), access(factors[1], &right, k..loops.len())];
+    let inputs =
+        vec![access(factors[0], &left, batch..k + 1), access(factors[1], &right, k..loops.len())];
     let subscripts = (0..loops.len()).filter(|&level| level != k).map(Linear::counter).collect();
     let outputs = vec![Access { array: splat(builder, shape, 0.0), subscripts }];
     compute(builder, Nest { loops, inputs, outputs }, |inner, numbers| {

@@ -26,7 +26,12 @@ pub fn map(
 // ANCHOR_END: map
 
 /// A tensor of `shape` whose element `i, j` is the input's at these subscripts.
-pub fn rearrange(builder: &mut Builder, shape: &[u64], input: Value, subscripts: impl IntoIterator<Item = Linear>) -> Value {
+pub fn rearrange(
+    builder: &mut Builder,
+    shape: &[u64],
+    input: Value,
+    subscripts: impl IntoIterator<Item = Linear>,
+) -> Value {
     let input = Access { array: input, subscripts: subscripts.into_iter().collect() };
     if input == Access::own(input.array, shape.len()) && *shape_of(builder, input.array) == *shape {
         return input.array;
@@ -35,13 +40,20 @@ pub fn rearrange(builder: &mut Builder, shape: &[u64], input: Value, subscripts:
 }
 
 /// Builds a nest of one output. An input that is one number throughout is used as that number.
-pub fn compute(builder: &mut Builder, mut nest: Nest, body: impl FnOnce(&mut Builder, &[Value]) -> Value) -> Value {
+pub fn compute(
+    builder: &mut Builder,
+    mut nest: Nest,
+    body: impl FnOnce(&mut Builder, &[Value]) -> Value,
+) -> Value {
     let mut number = |input: &Access| Some(arith::float(builder, as_splat(builder, input.array)?));
     let constants = nest.inputs.iter().map(&mut number).collect_vec();
     nest.inputs.retain(|input| as_splat(builder, input.array).is_none());
     let op = nest.build(builder, |inner, elements| {
         let mut elements = elements.iter().copied();
-        let mut numbers = constants.iter().filter_map(|constant| constant.or_else(|| elements.next())).collect_vec();
+        let mut numbers = constants
+            .iter()
+            .filter_map(|constant| constant.or_else(|| elements.next()))
+            .collect_vec();
         numbers.extend(elements);
         vec![body(inner, &numbers)]
     });
@@ -65,7 +77,8 @@ pub fn only_number(builder: &mut Builder, tensor: Value) -> Value {
 
 /// The same as an index, which must turn out to be from `min` to 2^53.
 pub fn only_integer(builder: &mut Builder, tensor: Value, min: i64, what: &str) -> Value {
-    check::Integer { number: only_number(builder, tensor), min, max: check::MAX_EXACT }.build(builder, what)
+    check::Integer { number: only_number(builder, tensor), min, max: check::MAX_EXACT }
+        .build(builder, what)
 }
 
 fn as_splat(ir: &Ir, tensor: Value) -> Option<f64> {

@@ -10,7 +10,6 @@ use crate::dialects::affine::{self, Element};
 use crate::dialects::layout::Layout;
 use crate::dialects::{arith, llvm, memref, rows, scf, vector};
 
-
 impl Emitter<'_> {
     /// Converts the ops of `block`, and gives what its terminator hands on.
     pub fn convert(&mut self, block: Block, arguments: &[Value]) -> Vec<Value> {
@@ -53,7 +52,10 @@ impl Emitter<'_> {
             _ if *def == memref::VIEW => self.offset(operands[0], Type::I8, operands[1]),
             _ if let Some(slice) = self.view(op) => self.subview(slice),
             _ if is_view(self, op) => operands[0],
-            _ if let Some(map) = self.view(op) => self.evaluate_one(&map, if *def == affine::MAX { &arith::MAXSI } else { &arith::MINSI }),
+            _ if let Some(map) = self.view(op) => self.evaluate_one(
+                &map,
+                if *def == affine::MAX { &arith::MAXSI } else { &arith::MINSI },
+            ),
             _ if let Some(check) = self.view(op) => self.check_integer(op, check),
             _ if *def == toy::LOAD => self.load_file(op, &Layout::of(self, self.result(op))),
             _ if let Some(value) = self.move_lanes(op, &operands) => value,
@@ -67,10 +69,16 @@ impl Emitter<'_> {
     /// For an op without results.
     fn convert_effect(&mut self, op: Op, old: &[Value], operands: &[Value]) {
         match self.def(op) {
-            _ if let Some(address) = self.accessed_address(op, operands) => self.store(operands[0], address),
+            _ if let Some(address) = self.accessed_address(op, operands) => {
+                self.store(operands[0], address)
+            }
             def if *def == memref::DEALLOC => self.free(old[0]),
-            def if *def == toy::PRINT => self.print(op, operands[0], &Layout::of(self, old[0]).shape),
-            def if *def == toy::SAVE => self.save_file(op, operands[0], &Layout::of(self, old[0]).shape),
+            def if *def == toy::PRINT => {
+                self.print(op, operands[0], &Layout::of(self, old[0]).shape)
+            }
+            def if *def == toy::SAVE => {
+                self.save_file(op, operands[0], &Layout::of(self, old[0]).shape)
+            }
             _ if let Some(line) = self.view(op) => self.print_line(line),
             _ if let Some(blocks) = self.view(op) => self.call_on_rows(op, &blocks, operands),
             _ => _ = self.call(&callee(self, op), operands, None),
@@ -80,16 +88,26 @@ impl Emitter<'_> {
     // ANCHOR: regions
     fn convert_regions(&mut self, op: Op, operands: &[Value]) -> Vec<Value> {
         let blocks = self.nested_blocks(op).collect_vec();
-        let body = |e: &mut Emitter, counter, carried: &[Value]| e.convert(blocks[0], &[&[counter], carried].concat());
+        let body = |e: &mut Emitter, counter, carried: &[Value]| {
+            e.convert(blocks[0], &[&[counter], carried].concat())
+        };
         match self.def(op) {
             _ if let Some(affine::For { lower, upper, step, .. }) = self.view(op) => {
-                let bounds = [self.evaluate_one(&lower, &arith::MAXSI), self.evaluate_one(&upper, &arith::MINSI), self.integer(step)];
+                let bounds = [
+                    self.evaluate_one(&lower, &arith::MAXSI),
+                    self.evaluate_one(&upper, &arith::MINSI),
+                    self.integer(step),
+                ];
                 self.counted_loop(bounds, &[], body)
             }
-            def if *def == scf::FOR => self.counted_loop([operands[0], operands[1], operands[2]], &operands[3..], body),
+            def if *def == scf::FOR => {
+                self.counted_loop([operands[0], operands[1], operands[2]], &operands[3..], body)
+            }
             // ANCHOR_END: regions
             def if *def == scf::PARALLEL => {
-                self.in_parallel(op, [operands[0], operands[1], operands[2]], |e, counter| drop(body(e, counter, &[])));
+                self.in_parallel(op, [operands[0], operands[1], operands[2]], |e, counter| {
+                    drop(body(e, counter, &[]))
+                });
                 Vec::new()
             }
             def if *def == scf::IF => self.choose(operands[0], |e, holds| {
@@ -117,7 +135,8 @@ impl Emitter<'_> {
             let subscripts = self.evaluate(&subscripts);
             return Some(self.address(memref, &subscripts));
         }
-        let is_access = [&memref::LOAD, &memref::STORE, &vector::LOAD, &vector::STORE].contains(&self.def(op));
+        let is_access =
+            [&memref::LOAD, &memref::STORE, &vector::LOAD, &vector::STORE].contains(&self.def(op));
         let first = is_access.then(|| self.def(op).operands.len())?;
         Some(self.address(self.operand(op, first - 1), &operands[first..]))
     }
@@ -126,7 +145,10 @@ impl Emitter<'_> {
     fn call_on_rows(&mut self, op: Op, blocks: &rows::Blocks, operands: &[Value]) {
         let callee = callee(self, op);
         self.repeat(blocks.count(), |e, block| {
-            let starts = [e.times(block, blocks.rows as i64), e.integer((blocks.all_rows - blocks.rows) as i64)];
+            let starts = [
+                e.times(block, blocks.rows as i64),
+                e.integer((blocks.all_rows - blocks.rows) as i64),
+            ];
             let row = e.compute(&arith::MINSI, &starts);
             let moved = |(&operand, &stride): (&Value, &u64)| {
                 let index = if stride == 0 { e.integer(0) } else { e.times(row, stride as i64) };

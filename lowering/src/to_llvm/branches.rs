@@ -44,7 +44,11 @@ impl Emitter<'_> {
     }
 
     /// `side` is given whether `condition` holds there. Both sides give values of the same types.
-    pub fn choose(&mut self, condition: Value, mut side: impl FnMut(&mut Self, bool) -> Vec<Value>) -> Vec<Value> {
+    pub fn choose(
+        &mut self,
+        condition: Value,
+        mut side: impl FnMut(&mut Self, bool) -> Vec<Value>,
+    ) -> Vec<Value> {
         let sides = [true, false].map(|holds| (self.block_for(&[]), holds));
         self.branch(condition, sides.map(|(block, _)| (block, &[][..])));
         let mut rest = None;

@@ -37,15 +37,20 @@ impl<'a> Emitter<'a> {
         let ty = llvm::function_type(&mut builder, signature);
         let function = insert_function(&mut builder, &llvm::FUNC, name, ty, Some(entry));
         builder.place = Place::End(entry);
-        let (parameters, pointer) = (builder.arguments(entry).collect(), llvm::pointer_type(&mut builder));
+        let (parameters, pointer) =
+            (builder.arguments(entry).collect(), llvm::pointer_type(&mut builder));
         let (top, constants) = (Place::Start(entry), FxHashMap::default());
         (Emitter { builder, symbols, values, pointer, function, top, constants }, parameters)
     }
 
     /// Starts an internal function that returns nothing, before this one.
     pub fn helper(&mut self, name: &str, inputs: Vec<Type>) -> (Emitter<'_>, Vec<Value>) {
-        let (builder, signature) = (self.builder.at(Place::Before(self.function)), Signature { inputs, ..Signature::default() });
-        let (mut helper, parameters) = Emitter::new(builder, (self.symbols, self.values), name, &signature);
+        let (builder, signature) = (
+            self.builder.at(Place::Before(self.function)),
+            Signature { inputs, ..Signature::default() },
+        );
+        let (mut helper, parameters) =
+            Emitter::new(builder, (self.symbols, self.values), name, &signature);
         helper.set_linkage("internal");
         (helper, parameters)
     }
@@ -109,17 +114,24 @@ impl<'a> Emitter<'a> {
     /// The rank, and the address of the extents, as the run-time library takes a shape.
     pub fn rank_and_extents(&mut self, shape: &[u64]) -> [Value; 2] {
         let extents = (!shape.is_empty()).then(|| self.symbols.shape(&mut self.builder, shape));
-        let extents = extents.map(|global| self.address_of(global)).unwrap_or_else(|| self.zero(self.pointer));
+        let extents = extents
+            .map(|global| self.address_of(global))
+            .unwrap_or_else(|| self.zero(self.pointer));
         [self.integer(shape.len() as i64), extents]
     }
 
     /// `symbol` is a reference to a global or a function.
     pub fn address_of(&mut self, symbol: Attribute) -> Value {
-        self.builder.value(NewOp::new(&llvm::ADDRESS_OF).property("global_name", symbol).result(self.pointer))
+        self.builder.value(
+            NewOp::new(&llvm::ADDRESS_OF).property("global_name", symbol).result(self.pointer),
+        )
     }
 
     pub fn as_constant(&self, value: Value) -> Option<i64> {
-        self.integer_property(self.defining_op(value).filter(|&op| self.is(op, &llvm::CONSTANT))?, "value")
+        self.integer_property(
+            self.defining_op(value).filter(|&op| self.is(op, &llvm::CONSTANT))?,
+            "value",
+        )
     }
 
     /// An op whose result has the type of its last operand.
@@ -150,7 +162,12 @@ impl<'a> Emitter<'a> {
 
     pub fn compare(&mut self, predicate: &str, operands: [Value; 2]) -> Value {
         let is_float = lane_type(self, self.type_of(operands[0])) == Type::F64;
-        arith::compare_with(self, if is_float { &llvm::FCMP } else { &llvm::ICMP }, predicate, operands)
+        arith::compare_with(
+            self,
+            if is_float { &llvm::FCMP } else { &llvm::ICMP },
+            predicate,
+            operands,
+        )
     }
 
     /// The address that is `index` elements on.
@@ -158,13 +175,15 @@ impl<'a> Emitter<'a> {
         if self.as_constant(index) == Some(0) {
             return base;
         }
-        let op = NewOp::new(&llvm::GET_ELEMENT_PTR).property("elem_type", self.type_attribute(element));
+        let op =
+            NewOp::new(&llvm::GET_ELEMENT_PTR).property("elem_type", self.type_attribute(element));
         self.builder.value(op.operands([base, index]).result(self.pointer))
     }
 
     /// Room for `count` elements, until the function returns.
     pub fn local(&mut self, element: Type, count: u64, alignment: Option<Attribute>) -> Value {
-        let op = NewOp::new(&llvm::ALLOCA).operands([self.integer(count as i64)]).result(self.pointer);
+        let op =
+            NewOp::new(&llvm::ALLOCA).operands([self.integer(count as i64)]).result(self.pointer);
         let op = op.property("elem_type", self.type_attribute(element));
         self.at_top(alignment.into_iter().fold(op, |op, bytes| op.property("alignment", bytes)))
     }
@@ -181,9 +200,19 @@ impl<'a> Emitter<'a> {
         self.call(name, arguments, result)
     }
 
-    pub fn declare(&mut self, name: &str, linkage: &'static str, arguments: &[Value], result: Option<Type>) {
+    pub fn declare(
+        &mut self,
+        name: &str,
+        linkage: &'static str,
+        arguments: &[Value],
+        result: Option<Type>,
+    ) {
         let inputs = arguments.iter().map(|&argument| self.builder.type_of(argument));
-        self.symbols.declare(name, linkage, || Signature { inputs: inputs.collect(), results: Vec::from_iter(result), is_variadic: false });
+        self.symbols.declare(name, linkage, || Signature {
+            inputs: inputs.collect(),
+            results: Vec::from_iter(result),
+            is_variadic: false,
+        });
     }
 
     pub fn finish(&mut self, results: &[Value]) {
@@ -192,7 +221,8 @@ impl<'a> Emitter<'a> {
 
     /// A block that takes values of the types of `arguments`.
     pub fn block_for(&mut self, arguments: &[Value]) -> Block {
-        let arguments: Vec<_> = arguments.iter().map(|&value| (self.type_of(value), self.location)).collect();
+        let arguments: Vec<_> =
+            arguments.iter().map(|&value| (self.type_of(value), self.location)).collect();
         self.new_block(arguments)
     }
 
@@ -219,7 +249,11 @@ impl<'a> Emitter<'a> {
         if let Some(&known) = self.constants.get(&value) {
             return known;
         }
-        let constant = self.at_top(NewOp::new(&llvm::CONSTANT).property("value", value).results(self.type_of_attribute(value)));
+        let constant = self.at_top(
+            NewOp::new(&llvm::CONSTANT)
+                .property("value", value)
+                .results(self.type_of_attribute(value)),
+        );
         *self.constants.entry(value).or_insert(constant)
     }
 

@@ -15,8 +15,14 @@ pub fn check(ir: &Ir, op: Op) -> Verdict {
     let has_rule = match def.name.split_once('.').map_or("", |(dialect, _)| dialect) {
         "toy" => ir.has_any(op, Traits::READS | Traits::OUTPUTS),
         // `main` is the one function whose type changes.
-        "func" => *def != func::FUNC && ir.results(op).len() <= 1 && ir.used_symbol(op) != Some(toy_ir::MAIN),
-        "affine" | "arith" | "check" | "math" | "memref" | "rows" | "scf" | "vector" => *def != memref::GLOBAL,
+        "func" => {
+            *def != func::FUNC
+                && ir.results(op).len() <= 1
+                && ir.used_symbol(op) != Some(toy_ir::MAIN)
+        }
+        "affine" | "arith" | "check" | "math" | "memref" | "rows" | "scf" | "vector" => {
+            *def != memref::GLOBAL
+        }
         _ => false,
     };
     if !has_rule {
@@ -26,9 +32,12 @@ pub fn check(ir: &Ir, op: Op) -> Verdict {
 }
 
 pub fn check_types(ir: &Ir, op: Op, mut types: impl Iterator<Item = Type>) -> Verdict {
-    match types.find(|&ty| bits(ir, ty).is_none() && Layout::of_type(ir, ty).is_none_or(|layout| !layout.is_buffer)) {
-        Some(ty) => Err(cannot_lower(ir, op, TARGET).here(format!("it has a `{}`", ir.spell_type(ty)))),
+    match types.find(|&ty| {
+        bits(ir, ty).is_none() && Layout::of_type(ir, ty).is_none_or(|layout| !layout.is_buffer)
+    }) {
+        Some(ty) => {
+            Err(cannot_lower(ir, op, TARGET).here(format!("it has a `{}`", ir.spell_type(ty))))
+        }
         None => Ok(()),
     }
 }
-

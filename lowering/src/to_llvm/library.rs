@@ -24,7 +24,10 @@ impl FileUse {
     pub fn of(Module { ir, op, .. }: &Module) -> FileUse {
         let accesses = || ir.walk(*op).filter(|&op| toy::accesses_file(ir, op));
         let parameters = accesses().filter_map(|op| ir.text_property(op, toy::PARAMETER.name));
-        FileUse { parameters: parameters.unique().join(" "), saves: accesses().any(|op| ir.is(op, &toy::SAVE)) }
+        FileUse {
+            parameters: parameters.unique().join(" "),
+            saves: accesses().any(|op| ir.is(op, &toy::SAVE)),
+        }
     }
 }
 
@@ -41,9 +44,11 @@ impl Emitter<'_> {
         let symbol = self.symbol_attribute(name);
         let addresses = [self.address_of(symbol), self.zero(self.pointer)];
         let is_there = self.compare("ne", addresses);
-        self.choose(is_there, |e, is_there| match is_there.then(|| e.call(name, arguments, result)) {
-            Some(call) => e.results(call).collect(),
-            None => fallback(e),
+        self.choose(is_there, |e, is_there| {
+            match is_there.then(|| e.call(name, arguments, result)) {
+                Some(call) => e.results(call).collect(),
+                None => fallback(e),
+            }
         })
     }
 
@@ -67,34 +72,42 @@ impl Emitter<'_> {
             Some(NarrowFloat::F16) => 2,
             Some(NarrowFloat::Bf16) => 3,
         };
-        let arguments = [&texts[..], &self.rank_and_extents(&layout.shape), &[self.c_int(element)]].concat();
+        let arguments =
+            [&texts[..], &self.rank_and_extents(&layout.shape), &[self.c_int(element)]].concat();
         let call = self.call_outside("toyrt_load", &arguments, Some(self.pointer));
         self.result(call)
     }
 
     pub fn save_file(&mut self, op: Op, buffer: Value, shape: &[u64]) {
-        let arguments = [[self.text_of(op, toy::PATH.name), buffer], self.rank_and_extents(shape)].concat();
+        let arguments =
+            [[self.text_of(op, toy::PATH.name), buffer], self.rank_and_extents(shape)].concat();
         self.call_outside("toyrt_save", &arguments, None);
     }
 
     /// A `check.integer`. LLVM converts only a number that fits, so the range comes first.
-    pub fn check_integer(&mut self, op: Op, check::Integer { number, min, max }: check::Integer) -> Value {
+    pub fn check_integer(
+        &mut self,
+        op: Op,
+        check::Integer { number, min, max }: check::Integer,
+    ) -> Value {
         let number = self.get(number);
         let is_float = self.type_of(number) == Type::F64;
         let fail = |e: &mut Self| {
             let place = e.symbols.place(e, op);
             let place = e.text(place.as_deref());
-            let number = if is_float { number } else { arith::convert(e, &llvm::SITOFP, number, Type::F64) };
+            let number =
+                if is_float { number } else { arith::convert(e, &llvm::SITOFP, number, Type::F64) };
             let (routine, arguments) = match e.text_property(op, "what") == Some(check::INDEX) {
                 true => ("toyrt_fail_index", [place, number, e.integer(max + 1)]),
                 false => ("toyrt_fail_whole", [place, e.text_of(op, "what"), number]),
             };
             e.fail(routine, &arguments);
         };
-        let tests = [("oge", "sge", min), ("ole", "sle", max)].map(|(on_floats, on_integers, end)| {
-            let end = if is_float { self.float(end as f64) } else { self.integer(end) };
-            self.compare(if is_float { on_floats } else { on_integers }, [number, end])
-        });
+        let tests =
+            [("oge", "sge", min), ("ole", "sle", max)].map(|(on_floats, on_integers, end)| {
+                let end = if is_float { self.float(end as f64) } else { self.integer(end) };
+                self.compare(if is_float { on_floats } else { on_integers }, [number, end])
+            });
         let is_inside = self.apply(&llvm::AND, &tests);
         self.unless(is_inside, fail);
         if !is_float {
@@ -110,7 +123,10 @@ impl Emitter<'_> {
     /// Ends the program, with the message of `routine` if there is a library.
     pub fn fail(&mut self, routine: &'static str, arguments: &[Value]) {
         if !self.symbols.failures.contains_key(routine) {
-            let (name, inputs) = (self.symbols.names.fresh("toy_fail"), arguments.iter().map(|&each| self.type_of(each)).collect());
+            let (name, inputs) = (
+                self.symbols.names.fresh("toy_fail"),
+                arguments.iter().map(|&each| self.type_of(each)).collect(),
+            );
             let (mut e, parameters) = self.helper(&name, inputs);
             e.set_temperature(Temperature::Cold);
             e.call_library(routine, &parameters, None, |_| Vec::new());

@@ -75,7 +75,8 @@ impl Emitter<'_> {
     }
 
     pub fn free(&mut self, buffer: Value) {
-        let is_file = self.defining_op(root(self, buffer)).is_some_and(|source| self.is(source, &toy::LOAD));
+        let is_file =
+            self.defining_op(root(self, buffer)).is_some_and(|source| self.is(source, &toy::LOAD));
         let memory = self.get(buffer);
         self.call_outside(if is_file { "toyrt_release" } else { "free" }, &[memory], None);
     }
@@ -84,7 +85,9 @@ impl Emitter<'_> {
     fn aligned(&mut self, access: NewOp, ty: Type) -> NewOp {
         let lane = lane_type(self, ty);
         match self.scalar(lane).filter(|_| lane != ty) {
-            Some(lane) => access.property("alignment", self.integer_attribute(lane.bytes() as i64, Type::I64)),
+            Some(lane) => {
+                access.property("alignment", self.integer_attribute(lane.bytes() as i64, Type::I64))
+            }
             None => access,
         }
     }

@@ -35,14 +35,18 @@ use crate::dialects::func::Temperature;
 use crate::dialects::{func, llvm, memref};
 use crate::errors::cannot_lower;
 
-pub static TO_LLVM: Pass = Pass::new("toy-to-llvm", "ToyToLLVMLoweringPass", "converts to the llvm dialect", run);
+pub static TO_LLVM: Pass =
+    Pass::new("toy-to-llvm", "ToyToLLVMLoweringPass", "converts to the llvm dialect", run);
 
 fn run(module: &mut Module) -> Result<(), Problems> {
-    let (mut symbols, mut values, files) = (Symbols::new(module), ValueMap::default(), FileUse::of(module));
+    let (mut symbols, mut values, files) =
+        (Symbols::new(module), ValueMap::default(), FileUse::of(module));
     for op in module.ir.ops(module.body()).collect::<Vec<_>>() {
         let ir = &mut module.ir;
         match ir.def(op) {
-            def if *def == func::FUNC => convert_function(ir, op, (&mut symbols, &mut values), &files)?,
+            def if *def == func::FUNC => {
+                convert_function(ir, op, (&mut symbols, &mut values), &files)?
+            }
             def if *def == memref::GLOBAL => convert_global(ir, op),
             def if *def == llvm::FUNC || *def == llvm::GLOBAL => continue,
             _ => return Err(cannot_lower(ir, op, TARGET).into()),
@@ -52,13 +56,23 @@ fn run(module: &mut Module) -> Result<(), Problems> {
     Ok(symbols.define(module)?)
 }
 
-fn convert_function(ir: &mut Ir, function: Op, tables: (&mut Symbols, &mut ValueMap), files: &FileUse) -> Verdict {
+fn convert_function(
+    ir: &mut Ir,
+    function: Op,
+    tables: (&mut Symbols, &mut ValueMap),
+    files: &FileUse,
+) -> Verdict {
     let name = ir.symbol_name(function).unwrap_or_default().to_owned();
     let mut signature = Signature::of(ir, function).unwrap_or_default();
     let (&[body], 0..=1) = (ir.blocks(ir.regions(function)[0]), signature.results.len()) else {
-        return Err(cannot_lower(ir, function, TARGET).note("a function needs a body of one block, and at most one result"));
+        return Err(cannot_lower(ir, function, TARGET)
+            .note("a function needs a body of one block, and at most one result"));
     };
-    legality::check_types(ir, function, signature.inputs.iter().chain(&signature.results).copied())?;
+    legality::check_types(
+        ir,
+        function,
+        signature.inputs.iter().chain(&signature.results).copied(),
+    )?;
     ir.walk(function).skip(1).try_for_each(|op| legality::check(ir, op))?;
     let is_entry = name == toy_ir::MAIN && signature == Signature::default();
     for ty in signature.inputs.iter_mut().chain(&mut signature.results) {
@@ -66,10 +80,12 @@ fn convert_function(ir: &mut Ir, function: Op, tables: (&mut Symbols, &mut Value
     }
     if is_entry {
         // C's `main` takes the command line, and returns its exit status.
-        (signature.inputs, signature.results) = (vec![Type::I32, llvm::pointer_type(ir)], vec![Type::I32]);
+        (signature.inputs, signature.results) =
+            (vec![Type::I32, llvm::pointer_type(ir)], vec![Type::I32]);
     }
 
-    let (mut e, parameters) = Emitter::new(Builder::before(ir, function), tables, &name, &signature);
+    let (mut e, parameters) =
+        Emitter::new(Builder::before(ir, function), tables, &name, &signature);
     convert_annotations(&mut e, function);
     if is_entry {
         e.start_program(&parameters, files);

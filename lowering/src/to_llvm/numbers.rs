@@ -48,7 +48,11 @@ impl Emitter<'_> {
                 let lane = lane_type(self, self.result_type(op));
                 let lane = llvm::type_for(self, lane);
                 let is_needless = lane == lane_type(self, self.type_of(operands[0]));
-                Some(if is_needless { operands[0] } else { arith::convert(self, cast, operands[0], lane) })
+                Some(if is_needless {
+                    operands[0]
+                } else {
+                    arith::convert(self, cast, operands[0], lane)
+                })
             }
             Some(_) => Some(self.compute(def, operands)),
             None => Some(self.call_math(math::function_name(def)?, operands)),
@@ -78,14 +82,18 @@ impl Emitter<'_> {
     /// `extreme` is the op that picks among several results.
     pub fn evaluate_one(&mut self, applied: &Applied, extreme: &OpDef) -> Value {
         let values = self.evaluate(applied).into_iter();
-        values.reduce(|best, value| self.compute(extreme, &[best, value])).expect("a verified map has a result")
+        values
+            .reduce(|best, value| self.compute(extreme, &[best, value]))
+            .expect("a verified map has a result")
     }
 
     fn affine_value(&mut self, expression: &AffineExpr, operands: &[Value]) -> Value {
         let (operator, [left, right]) = match expression {
             AffineExpr::Variable(position) => return self.get(operands[*position]),
             AffineExpr::Constant(constant) => return self.integer(*constant),
-            AffineExpr::Binary(operator, sides) => (operator, sides.each_ref().map(|side| self.affine_value(side, operands))),
+            AffineExpr::Binary(operator, sides) => {
+                (operator, sides.each_ref().map(|side| self.affine_value(side, operands)))
+            }
         };
         match operator {
             AffineOperator::Add => self.plus(left, right),
@@ -120,7 +128,8 @@ impl Emitter<'_> {
             return self.result(call);
         };
         let each = |lane| {
-            let numbers: Vec<Value> = operands.iter().map(|&operand| self.lane(operand, lane)).collect();
+            let numbers: Vec<Value> =
+                operands.iter().map(|&operand| self.lane(operand, lane)).collect();
             self.call_math(name, &numbers)
         };
         let numbers: Vec<Value> = (0..count).map(each).collect();
@@ -136,7 +145,8 @@ impl Emitter<'_> {
     /// A vector with `numbers` in its first lanes.
     pub fn vector_of(&mut self, ty: Type, numbers: &[Value]) -> Value {
         (0..).zip(numbers).fold(self.zero(ty), |vector, (lane, &number)| {
-            let op = NewOp::new(&llvm::INSERT_ELEMENT).operands([vector, number, self.integer(lane)]);
+            let op =
+                NewOp::new(&llvm::INSERT_ELEMENT).operands([vector, number, self.integer(lane)]);
             self.value(op.result(ty))
         })
     }

@@ -71,13 +71,15 @@ impl Emitter<'_> {
     fn print_element(&mut self, format: &str, buffer: Value, index: Value) {
         let address = self.offset(buffer, Type::F64, index);
         let number = self.load(Type::F64, address);
-        let choices = [self.compare("uno", [number, number]), self.float(f64::NAN.copysign(1.0)), number];
+        let choices =
+            [self.compare("uno", [number, number]), self.float(f64::NAN.copysign(1.0)), number];
         let number = self.apply(&llvm::SELECT, &choices);
         self.printf(format, &[number]);
     }
 
     fn printf(&mut self, format: &str, arguments: &[Value]) {
-        let signature = Signature { inputs: vec![self.pointer], results: vec![Type::I32], is_variadic: true };
+        let signature =
+            Signature { inputs: vec![self.pointer], results: vec![Type::I32], is_variadic: true };
         let ty = llvm::function_type(self, &signature);
         self.symbols.declare("printf", "external", || signature);
         let call = NewOp::new(&llvm::CALL)

@@ -23,10 +23,21 @@ pub struct Symbols {
 impl Symbols {
     pub fn new(module: &Module) -> Symbols {
         let (names, source) = (SymbolNames::new(module), module.source.clone());
-        Symbols { names, source, declared: IndexMap::default(), globals: IndexMap::default(), failures: FxHashMap::default() }
+        Symbols {
+            names,
+            source,
+            declared: IndexMap::default(),
+            globals: IndexMap::default(),
+            failures: FxHashMap::default(),
+        }
     }
 
-    pub fn declare(&mut self, name: &str, linkage: &'static str, signature: impl FnOnce() -> Signature) {
+    pub fn declare(
+        &mut self,
+        name: &str,
+        linkage: &'static str,
+        signature: impl FnOnce() -> Signature,
+    ) {
         if !self.declared.contains_key(name) {
             self.declared.insert(name.to_owned(), (signature(), linkage));
         }
@@ -55,7 +66,10 @@ impl Symbols {
     pub fn shape(&mut self, ir: &mut Ir, shape: &[u64]) -> Attribute {
         let numbers: Vec<f64> = shape.iter().map(|&extent| extent as f64).collect();
         let tensor = ir.tensor_type(&[shape.len() as u64]);
-        let (value, ty) = (ir.dense_attribute(tensor, &numbers), llvm::array_type(ir, shape.len() as u64, Type::F64));
+        let (value, ty) = (
+            ir.dense_attribute(tensor, &numbers),
+            llvm::array_type(ir, shape.len() as u64, Type::F64),
+        );
         self.global(ir, value, ty, |names| names.fresh("toy_shape"))
     }
 
@@ -75,8 +89,16 @@ impl Symbols {
         refuse_clashes(module)
     }
 
-    fn global(&mut self, ir: &mut Ir, value: Attribute, ty: Type, name: impl FnOnce(&mut SymbolNames) -> String) -> Attribute {
-        ir.symbol_attribute(&self.globals.entry(value).or_insert_with(|| (name(&mut self.names), ty)).0)
+    fn global(
+        &mut self,
+        ir: &mut Ir,
+        value: Attribute,
+        ty: Type,
+        name: impl FnOnce(&mut SymbolNames) -> String,
+    ) -> Attribute {
+        ir.symbol_attribute(
+            &self.globals.entry(value).or_insert_with(|| (name(&mut self.names), ty)).0,
+        )
     }
 }
 

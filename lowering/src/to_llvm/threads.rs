@@ -10,15 +10,22 @@ use crate::dialects::{arith, llvm, scf};
 
 impl Emitter<'_> {
     /// `body` writes one iteration, given its counter. It sees copies of what `op` uses from outside.
-    pub fn in_parallel(&mut self, op: Op, [lower, upper, step]: [Value; 3], body: impl FnOnce(&mut Emitter, Value)) {
+    pub fn in_parallel(
+        &mut self,
+        op: Op,
+        [lower, upper, step]: [Value; 3],
+        body: impl FnOnce(&mut Emitter, Value),
+    ) {
         let mut captured = scf::captures(self, &[op]);
         captured.retain(|&value| arith::value_of(self, value).is_none());
         let outside = self.get_all(captured.iter().copied());
         let shared = [&[lower, step], &outside[..]].concat();
         let types = shared.iter().map(|&value| self.type_of(value)).collect_vec();
         // Each value starts at a word of the context, and one more start is the end.
-        let words = types.iter().map(|&ty| bits(self, ty).map_or(1, |bits| bits.div_ceil(64))).chain([0]);
-        let starts = words.scan(0, |next, words| Some(std::mem::replace(next, *next + words))).collect_vec();
+        let words =
+            types.iter().map(|&ty| bits(self, ty).map_or(1, |bits| bits.div_ceil(64))).chain([0]);
+        let starts =
+            words.scan(0, |next, words| Some(std::mem::replace(next, *next + words))).collect_vec();
         let place = |e: &mut Emitter, context, position: usize| {
             let start = e.integer(starts[position] as i64);
             e.offset(context, Type::I64, start)

@@ -16,7 +16,9 @@ impl Emitter<'_> {
         Some(match self.def(op) {
             def if *def == vector::FROM_ELEMENTS => self.vector_of(ty, operands),
             def if *def == vector::EXTRACT => self.lane(operands[0], vector::lane(self, op)?),
-            def if *def == vector::REDUCTION => self.reduce(vector::combiner(self, op)?, operands[0]),
+            def if *def == vector::REDUCTION => {
+                self.reduce(vector::combiner(self, op)?, operands[0])
+            }
             def if *def == vector::BROADCAST => {
                 let first = self.vector_of(ty, operands);
                 self.shuffle(first, &vec![0; lanes(self, ty)? as usize])
@@ -32,7 +34,8 @@ impl Emitter<'_> {
             return self.lane(vector, 0);
         }
         let half = count / 2;
-        let halves = [0..half, half..2 * half].map(|part: Range<u64>| self.shuffle(vector, &Vec::from_iter(part)));
+        let halves = [0..half, half..2 * half]
+            .map(|part: Range<u64>| self.shuffle(vector, &Vec::from_iter(part)));
         let pairs = self.compute(combiner, &halves);
         let total = self.reduce(combiner, pairs);
         if count.is_multiple_of(2) {
@@ -44,7 +47,8 @@ impl Emitter<'_> {
 
     fn shuffle(&mut self, vector: Value, picked: &[u64]) -> Value {
         let lane = lane_type(self, self.type_of(vector));
-        let op = NewOp::new(&llvm::SHUFFLE_VECTOR).result(self.vector_type(picked.len() as u64, lane));
+        let op =
+            NewOp::new(&llvm::SHUFFLE_VECTOR).result(self.vector_type(picked.len() as u64, lane));
         let op = op.operands([vector, vector]).property("mask", llvm::mask_attribute(self, picked));
         self.value(op)
     }

@@ -69,7 +69,8 @@ impl NewOp {
 
     /// Of the kind of `op`, and with its properties and attributes.
     pub fn like(ir: &Ir, op: Op) -> NewOp {
-        let [properties, attributes] = [ir.properties(op), ir.attributes(op)].map(|each| ir.entries(each).to_vec());
+        let [properties, attributes] =
+            [ir.properties(op), ir.attributes(op)].map(|each| ir.entries(each).to_vec());
         NewOp { properties, attributes, ..NewOp::new(ir.def(op)) }
     }
 

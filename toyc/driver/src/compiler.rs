@@ -11,9 +11,9 @@ use toy_source::{Diagnostic, Problems, Source, Span};
 
 use crate::event::Event;
 use crate::options::{Language, Options};
-use crate::report::display_name;
 use crate::pass_list::ConfiguredPass;
 use crate::pipeline::{DIALECTS, LAST_CHAPTER, Stage};
+use crate::report::display_name;
 
 pub struct Compiler<'s, 'a> {
     source: &'s Source,

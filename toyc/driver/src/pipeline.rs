@@ -3,8 +3,12 @@
 use ir_core::Dialect;
 use ir_core::passes::{CANONICALIZE, CSE, DCE, INLINE, Pass};
 use itertools::Itertools;
-use lowering::dialects::{affine, arith, check, func, linalg, llvm, math, memref, rows, scf, tensor, vector};
-use lowering::{BUFFERIZE, CHECK_BUFFERS, FUSE_LOOPS, REPLACE_SCALARS, TO_LLVM, TOY_TO_AFFINE, TOY_TO_LINALG};
+use lowering::dialects::{
+    affine, arith, check, func, linalg, llvm, math, memref, rows, scf, tensor, vector,
+};
+use lowering::{
+    BUFFERIZE, CHECK_BUFFERS, FUSE_LOOPS, REPLACE_SCALARS, TO_LLVM, TOY_TO_AFFINE, TOY_TO_LINALG,
+};
 use lowering_optimize as fast;
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 use toy_ir::{CHECK_MAIN, CHECK_SHAPES, INFER_SHAPES};

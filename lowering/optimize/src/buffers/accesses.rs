@@ -14,8 +14,11 @@ pub struct Accesses {
 
 impl Accesses {
     pub fn of(ir: &Ir, block: Block) -> Accesses {
-        let mut accesses = Accesses { ops: ir.ops(block).collect(), positions: FxHashMap::default() };
-        for (position, &op) in accesses.ops.iter().enumerate().filter(|&(_, &op)| !ir.is(op, &memref::DEALLOC)) {
+        let mut accesses =
+            Accesses { ops: ir.ops(block).collect(), positions: FxHashMap::default() };
+        for (position, &op) in
+            accesses.ops.iter().enumerate().filter(|&(_, &op)| !ir.is(op, &memref::DEALLOC))
+        {
             for (buffer, _) in effects(ir, op) {
                 let positions = accesses.positions.entry(root(ir, buffer)).or_default();
                 positions.extend((positions.last() != Some(&position)).then_some(position));
@@ -48,7 +51,8 @@ impl Accesses {
 
 /// Whether `buffer` is allocated in `block`, and so holds nothing when that starts.
 pub fn is_local(ir: &Ir, buffer: Value, block: Block) -> bool {
-    ir.defining_op(buffer).is_some_and(|op| ir.is(op, &memref::ALLOC) && ir.parent_block(op) == Some(block))
+    ir.defining_op(buffer)
+        .is_some_and(|op| ir.is(op, &memref::ALLOC) && ir.parent_block(op) == Some(block))
 }
 
 /// A buffer that lasts for all of `block`.
@@ -65,7 +69,12 @@ pub fn deallocs(ir: &Ir, buffer: Value) -> Vec<Op> {
 
 /// Erases an allocation, whose other uses are gone or about to be.
 pub fn erase_allocation(ir: &mut Ir, buffer: Value) {
-    deallocs(ir, buffer).into_iter().chain(ir.defining_op(buffer)).collect_vec().into_iter().for_each(|op| ir.erase(op));
+    deallocs(ir, buffer)
+        .into_iter()
+        .chain(ir.defining_op(buffer))
+        .collect_vec()
+        .into_iter()
+        .for_each(|op| ir.erase(op));
 }
 
 /// Puts `new` in the place of an allocation.

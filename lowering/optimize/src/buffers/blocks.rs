@@ -22,8 +22,16 @@ use crate::walk::generics_in;
 /// The bytes that the busiest op touches for each row.
 pub fn row_bytes(ir: &Ir, group: &Group) -> u64 {
     let bytes = |(generic, level): &(Generic, usize)| {
-        let moving = generic.accesses().filter(|access| access.follows(*level)).unique_by(|access| access.array);
-        moving.map(|access| footprint(generic, access) / group.rows * Layout::of(ir, access.array).element_bytes(ir)).sum()
+        let moving = generic
+            .accesses()
+            .filter(|access| access.follows(*level))
+            .unique_by(|access| access.array);
+        moving
+            .map(|access| {
+                footprint(generic, access) / group.rows
+                    * Layout::of(ir, access.array).element_bytes(ir)
+            })
+            .sum()
     };
     group.members.values().map(bytes).max().unwrap_or(0).max(1)
 }
@@ -40,13 +48,22 @@ fn block_size(ir: &Ir, group: &Group, tuning: &Tuning) -> u64 {
         if stride == 1 {
             granule = granule.max(tuning.panel_width());
         }
-        let reused = generic.accesses().filter(|access| !access.follows(*level)).map(|access| footprint(generic, access)).max();
-        if contracts(ir, generic) && footprint(generic, main) < generic.iterations() && reused > Some(tuning.min_stretch) {
+        let reused = generic
+            .accesses()
+            .filter(|access| !access.follows(*level))
+            .map(|access| footprint(generic, access))
+            .max();
+        if contracts(ir, generic)
+            && footprint(generic, main) < generic.iterations()
+            && reused > Some(tuning.min_stretch)
+        {
             size = size.max(tuning.product_rows);
         }
         if generic.loops[*level].is_reduction {
-            let partials: u64 = generic.outputs.iter().map(|output| footprint(generic, output)).sum();
-            size = size.max(WORK_FOR_A_PARTIAL * partials / (work(ir, generic) / group.rows).max(1));
+            let partials: u64 =
+                generic.outputs.iter().map(|output| footprint(generic, output)).sum();
+            size =
+                size.max(WORK_FOR_A_PARTIAL * partials / (work(ir, generic) / group.rows).max(1));
         }
     }
     let size = size.clamp(1, group.rows.div_ceil(2));
@@ -59,7 +76,11 @@ pub fn run_in_blocks(ir: &mut Ir, group: &Group, tuning: &Tuning, copies: &mut V
     let block = ir.parent_block(last).expect("it is in a block");
     let is_private = |&(buffer, _): &(Value, usize)| {
         let is_inside = |user| group.members.contains_key(&user) || ir.is(user, &memref::DEALLOC);
-        let is_fresh = |op| ir.is(op, &memref::ALLOC) && (ir.parent_block(op) == Some(block) || ir.parent_op(op).is_some_and(|it| group.ops.contains(&it)));
+        let is_fresh = |op| {
+            ir.is(op, &memref::ALLOC)
+                && (ir.parent_block(op) == Some(block)
+                    || ir.parent_op(op).is_some_and(|it| group.ops.contains(&it)))
+        };
         ir.defining_op(buffer).is_some_and(is_fresh) && ir.users(buffer).all(is_inside)
     };
     let private = group.written_by_rows().into_iter().filter(is_private).collect_vec();
@@ -67,10 +88,19 @@ pub fn run_in_blocks(ir: &mut Ir, group: &Group, tuning: &Tuning, copies: &mut V
 
     let builder = &mut Builder::before(ir, last);
     let mut partials = Vec::new();
-    for (generic, _) in group.members.values().filter(|(generic, level)| generic.loops[*level].is_reduction) {
-        for (output, combiner) in generic.outputs.iter().zip(generic.combiners(builder).unwrap_or_default()) {
+    for (generic, _) in
+        group.members.values().filter(|(generic, level)| generic.loops[*level].is_reduction)
+    {
+        for (output, combiner) in
+            generic.outputs.iter().zip(generic.combiners(builder).unwrap_or_default())
+        {
             let Layout { shape, element, .. } = Layout::of(builder, output.array);
-            let buffer = allocate(builder, block, &[&[group.rows.div_ceil(size)], &shape[..]].concat(), element);
+            let buffer = allocate(
+                builder,
+                block,
+                &[&[group.rows.div_ceil(size)], &shape[..]].concat(),
+                element,
+            );
             let identity = arith::float(builder, combiner.identity);
             linalg::fill(builder, identity, buffer);
             partials.push(Partials { total: output.array, buffer, combiner });
@@ -91,12 +121,25 @@ pub fn run_in_blocks(ir: &mut Ir, group: &Group, tuning: &Tuning, copies: &mut V
     group.ops.iter().for_each(|&op| ir.erase(op));
 }
 
-fn run_on_block(builder: &mut Builder, group: &Group, op: Op, tile: Tile, own: &FxHashMap<Value, Value>, copies: &mut ValueMap) {
+fn run_on_block(
+    builder: &mut Builder,
+    group: &Group,
+    op: Op,
+    tile: Tile,
+    own: &FxHashMap<Value, Value>,
+    copies: &mut ValueMap,
+) {
     let (place, location) = (builder.place, builder.location(op));
     let copy = builder.copy_op(op, place, location, copies);
     for (old, new) in generics_in(builder, op).into_iter().zip(generics_in(builder, copy)) {
         let generic = builder.view(new).expect("it is a copy of one");
-        cut(&mut Builder::before(builder, new), &generic, group.members[&old].1, tile, |_, array| own.get(&array).copied());
+        cut(
+            &mut Builder::before(builder, new),
+            &generic,
+            group.members[&old].1,
+            tile,
+            |_, array| own.get(&array).copied(),
+        );
         builder.erase(new);
     }
 }
@@ -119,8 +162,17 @@ impl Partials {
         let shape = Layout::of(builder, self.buffer).shape;
         let mut loops = Loop::parallel(&shape);
         loops[0].is_reduction = true;
-        let total = Access { array: self.total, subscripts: (1..shape.len()).map(Linear::counter).collect() };
-        let nest = Nest { loops, inputs: vec![Access::own(self.buffer, shape.len())], outputs: vec![total] };
-        nest.build(builder, |inner, numbers| vec![arith::apply(inner, self.combiner.def, &[numbers[1], numbers[0]])]);
+        let total = Access {
+            array: self.total,
+            subscripts: (1..shape.len()).map(Linear::counter).collect(),
+        };
+        let nest = Nest {
+            loops,
+            inputs: vec![Access::own(self.buffer, shape.len())],
+            outputs: vec![total],
+        };
+        nest.build(builder, |inner, numbers| {
+            vec![arith::apply(inner, self.combiner.def, &[numbers[1], numbers[0]])]
+        });
     }
 }

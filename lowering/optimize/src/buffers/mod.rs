@@ -8,9 +8,9 @@ mod pack;
 mod rows;
 mod swap;
 
+pub use accesses::{deallocs, replace_allocation};
 pub use in_place::UPDATE_IN_PLACE;
 pub use pack::PACK_PRODUCTS;
 pub use rows::{FUSE_ROWS, PARALLELIZE_LOOPS};
-pub use swap::SWAP_BUFFERS;
-pub use accesses::{deallocs, replace_allocation};
 pub use swap::CACHE_LINE;
+pub use swap::SWAP_BUFFERS;

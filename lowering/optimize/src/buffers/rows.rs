@@ -12,7 +12,9 @@ use lowering::dialects::scf;
 use super::blocks::{row_bytes, run_in_blocks};
 use super::group::Group;
 use crate::cost::{largest, total_work, work};
-use crate::tuning::{BLOCK_BYTES, MAX_SKIPPED, MIN_SHARED, MIN_STRETCH, MIN_TASKS, PRODUCT_ROWS, Tuning};
+use crate::tuning::{
+    BLOCK_BYTES, MAX_SKIPPED, MIN_SHARED, MIN_STRETCH, MIN_TASKS, PRODUCT_ROWS, Tuning,
+};
 use crate::walk::{ancestors, blocks_in, each_function, generics_in, on_buffers};
 
 pub static FUSE_ROWS: Pass = Pass::new(
@@ -33,19 +35,24 @@ pub static FUSE_ROWS: Pass = Pass::new(
 )
 .with_options(&[MIN_SHARED, BLOCK_BYTES, MIN_STRETCH, PRODUCT_ROWS, MAX_SKIPPED]);
 
-pub static PARALLELIZE_LOOPS: Pass =
-    Pass::new("parallelize-loops", "ParallelizeLoops", "cuts a long op into tasks, which the cores share", |module| {
+pub static PARALLELIZE_LOOPS: Pass = Pass::new(
+    "parallelize-loops",
+    "ParallelizeLoops",
+    "cuts a long op into tasks, which the cores share",
+    |module| {
         let mut copies = ValueMap::default();
         each_function(module, |ir, function, tuning| {
             for op in generics_in(ir, function) {
-                let generic = on_buffers(ir, op).filter(|it| work(ir, it) >= tuning.min_shared && !is_shared(ir, op));
+                let generic = on_buffers(ir, op)
+                    .filter(|it| work(ir, it) >= tuning.min_shared && !is_shared(ir, op));
                 if let Some(group) = generic.and_then(|generic| alone(ir, generic, tuning)) {
                     run_in_blocks(ir, &group, tuning, &mut copies);
                 }
             }
         })
-    })
-    .with_options(&[MIN_SHARED, BLOCK_BYTES, MIN_STRETCH, PRODUCT_ROWS, MIN_TASKS]);
+    },
+)
+.with_options(&[MIN_SHARED, BLOCK_BYTES, MIN_STRETCH, PRODUCT_ROWS, MIN_TASKS]);
 
 fn is_shared(ir: &Ir, op: Op) -> bool {
     ancestors(ir, op).any(|each| ir.is(each, &scf::PARALLEL))
@@ -53,7 +60,9 @@ fn is_shared(ir: &Ir, op: Op) -> bool {
 
 fn fuse_rows(ir: &mut Ir, block: Block, tuning: &Tuning, copies: &mut ValueMap) {
     let ops = ir.ops(block).collect_vec();
-    let work_of = |ir: &Ir, ops: &[Op]| ops.iter().map(|&op| total_work(ir, op, tuning)).fold(0, u64::saturating_add);
+    let work_of = |ir: &Ir, ops: &[Op]| {
+        ops.iter().map(|&op| total_work(ir, op, tuning)).fold(0, u64::saturating_add)
+    };
     if work_of(ir, &ops) < tuning.min_shared {
         return;
     }
@@ -70,7 +79,8 @@ fn fuse_rows(ir: &mut Ir, block: Block, tuning: &Tuning, copies: &mut ValueMap) 
         if is_worthwhile {
             run_in_blocks(ir, &group, tuning, copies);
         }
-        next += if is_worthwhile || group.ops.len() as u64 > tuning.max_skipped { length } else { 1 };
+        next +=
+            if is_worthwhile || group.ops.len() as u64 > tuning.max_skipped { length } else { 1 };
     }
 }
 
@@ -78,9 +88,13 @@ fn fuse_rows(ir: &mut Ir, block: Block, tuning: &Tuning, copies: &mut ValueMap) 
 fn grow(ir: &Ir, ops: &[Op], tuning: &Tuning) -> Option<(Group, usize)> {
     let first = ir.body_ops(ops[0]).chain([ops[0]]).find_map(|op| on_buffers(ir, op))?;
     // A copy that is left alone may become a swap.
-    let level = levels_from_outside(ir, &first).into_iter().next().filter(|_| first.as_copy(ir).is_none())?;
+    let level = levels_from_outside(ir, &first)
+        .into_iter()
+        .next()
+        .filter(|_| first.as_copy(ir).is_none())?;
     let mut group = Group::new(first.loops[level].extent);
-    let starts = if first.op == ops[0] { group.add_along(ir, first, level) } else { group.add(ir, ops[0]) };
+    let starts =
+        if first.op == ops[0] { group.add_along(ir, first, level) } else { group.add(ir, ops[0]) };
     let (mut length, mut skipped) = (starts.then_some(1)?, 0);
     for (position, &op) in ops.iter().enumerate().skip(1) {
         if group.add(ir, op) {

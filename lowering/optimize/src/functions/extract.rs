@@ -15,14 +15,27 @@ pub fn temperature(work: u64, tuning: &Tuning) -> Temperature {
 
 /// The function goes before `beside`. It takes `parameters`, and makes again whatever else `ops` use
 /// from outside. Gives the function and a reference to it.
-pub fn extract(ir: &mut Ir, beside: Op, name: &str, ops: &[Op], parameters: &[(Value, Type)]) -> (Op, Attribute) {
+pub fn extract(
+    ir: &mut Ir,
+    beside: Op,
+    name: &str,
+    ops: &[Op],
+    parameters: &[(Value, Type)],
+) -> (Op, Attribute) {
     let location = ir.location(ops[0]);
     let body = ir.new_block(parameters.iter().map(|&(_, ty)| (ty, location)));
     let ty = ir.function_type(parameters.iter().map(|&(_, ty)| ty).collect(), Vec::new());
-    let function = insert_function(&mut Builder::new(ir, Place::Before(beside), location), &func::FUNC, name, ty, Some(body));
+    let function = insert_function(
+        &mut Builder::new(ir, Place::Before(beside), location),
+        &func::FUNC,
+        name,
+        ty,
+        Some(body),
+    );
     ir.make_private(function);
 
-    let mut inside: FxHashMap<Value, Value> = parameters.iter().map(|&(value, _)| value).zip(ir.arguments(body)).collect();
+    let mut inside: FxHashMap<Value, Value> =
+        parameters.iter().map(|&(value, _)| value).zip(ir.arguments(body)).collect();
     let builder = &mut Builder::new(ir, Place::End(body), location);
     for value in scf::captures(builder, ops) {
         make_again(builder, value, &mut inside);
@@ -30,14 +43,19 @@ pub fn extract(ir: &mut Ir, beside: Op, name: &str, ops: &[Op], parameters: &[(V
     for &op in ops {
         builder.move_op(op, Place::End(body));
         for user in builder.walk(op).collect_vec() {
-            builder.map_operands(user, |_, operand| inside.get(&operand).copied().unwrap_or(operand));
+            builder
+                .map_operands(user, |_, operand| inside.get(&operand).copied().unwrap_or(operand));
         }
     }
     builder.insert(NewOp::new(&func::RETURN));
     (function, ir.symbol_attribute(name))
 }
 
-pub fn call(builder: &mut Builder, callee: Attribute, arguments: impl IntoIterator<Item = Value>) -> Op {
+pub fn call(
+    builder: &mut Builder,
+    callee: Attribute,
+    arguments: impl IntoIterator<Item = Value>,
+) -> Op {
     builder.insert(NewOp::new(&func::CALL).property(CALLEE.name, callee).operands(arguments))
 }
 
@@ -46,7 +64,13 @@ fn make_again(builder: &mut Builder, value: Value, inside: &mut FxHashMap<Value,
         return known;
     }
     let op = builder.defining_op(value).expect("what is no parameter is the result of a pure op");
-    let operands = builder.operands(op).collect_vec().into_iter().map(|each| make_again(builder, each, inside)).collect_vec();
-    let copy = builder.value(NewOp::like(builder, op).operands(operands).result(builder.type_of(value)));
+    let operands = builder
+        .operands(op)
+        .collect_vec()
+        .into_iter()
+        .map(|each| make_again(builder, each, inside))
+        .collect_vec();
+    let copy =
+        builder.value(NewOp::like(builder, op).operands(operands).result(builder.type_of(value)));
     *inside.entry(value).or_insert(copy)
 }

@@ -20,16 +20,20 @@ use crate::buffers::{CACHE_LINE, deallocs, replace_allocation};
 use crate::tuning::{MAX_STACK, Tuning};
 use crate::walk::{ancestors, each_function};
 
-pub static PLAN_BUFFERS: Pass =
-    Pass::new("plan-buffers", "PlanBuffers", "in a large program, puts the buffers in one allocation, reusing dead ones", |module| {
+pub static PLAN_BUFFERS: Pass = Pass::new(
+    "plan-buffers",
+    "PlanBuffers",
+    "in a large program, puts the buffers in one allocation, reusing dead ones",
+    |module| {
         each_function(module, |ir, function, tuning| {
             // In a small function, LLVM can see through separate allocations and remove them.
             if Temperature::of(ir, function).is_some() {
                 plan(ir, function, tuning);
             }
         })
-    })
-    .with_options(&[MAX_STACK]);
+    },
+)
+.with_options(&[MAX_STACK]);
 
 /// With one, a page fault does the work of 512.
 const HUGE_PAGE: u64 = 2 << 20;
@@ -49,10 +53,19 @@ fn plan(ir: &mut Ir, function: Op, tuning: &Tuning) {
         if ir.is(source, &toy::LOAD) {
             // A loaded file has memory of its own, which is given up as soon as can be.
             deallocs(ir, buffer).into_iter().for_each(|op| ir.move_op(op, Place::After(last)));
-        } else if ir.is(source, &memref::ALLOC) {
-            let scope = ancestors(ir, source).find(|&op| ir.is(op, &scf::PARALLEL)).unwrap_or(function);
-            let end = std::iter::successors(Some(last), |&op| ir.last_op(ir.nested_blocks(op).next_back()?)).last();
-            scopes.entry(scope).or_default().push((positions[&first], positions[&end.unwrap_or(last)], buffer));
+        } else if ir.is(source, &memref::ALLOC) && !deallocs(ir, buffer).is_empty() {
+            // Any other might be freed through a view, or by a callee.
+            let scope =
+                ancestors(ir, source).find(|&op| ir.is(op, &scf::PARALLEL)).unwrap_or(function);
+            let end = std::iter::successors(Some(last), |&op| {
+                ir.last_op(ir.nested_blocks(op).next_back()?)
+            })
+            .last();
+            scopes.entry(scope).or_default().push((
+                positions[&first],
+                positions[&end.unwrap_or(last)],
+                buffer,
+            ));
         }
     }
     for (scope, mut buffers) in scopes {
@@ -72,15 +85,25 @@ fn plan(ir: &mut Ir, function: Op, tuning: &Tuning) {
         }
         let is_on_stack = scope != function && offsets.size <= tuning.max_stack;
         let (body, location) = (ir.body(scope).expect("it has a block"), ir.location(scope));
-        rewrite(&mut Builder::new(ir, Place::Start(body), location), body, placed, offsets.size, is_on_stack);
+        rewrite(
+            &mut Builder::new(ir, Place::Start(body), location),
+            body,
+            placed,
+            offsets.size,
+            is_on_stack,
+        );
     }
 }
 
 fn lifetimes(ir: &Ir, function: Op) -> Lifetimes {
     let mut lifetimes = Lifetimes::default();
     for op in ir.walk(function).filter(|&op| !is_view(ir, op) && !ir.is(op, &memref::DEALLOC)) {
-        for buffer in ir.operands(op).filter(|&each| memref::is_buffer(ir, each)).map(|view| root(ir, view)) {
-            if let Some(user) = ancestors(ir, op).find(|&each| ir.parent_block(each) == ir.defining_block(buffer)) {
+        for buffer in
+            ir.operands(op).filter(|&each| memref::is_buffer(ir, each)).map(|view| root(ir, view))
+        {
+            if let Some(user) =
+                ancestors(ir, op).find(|&each| ir.parent_block(each) == ir.defining_block(buffer))
+            {
                 lifetimes.entry(buffer).or_insert([user; 2])[1] = user;
             }
         }
@@ -88,10 +111,18 @@ fn lifetimes(ir: &Ir, function: Op) -> Lifetimes {
     lifetimes
 }
 
-fn rewrite(builder: &mut Builder, body: Block, placed: Vec<(Value, u64)>, size: u64, is_on_stack: bool) {
+fn rewrite(
+    builder: &mut Builder,
+    body: Block,
+    placed: Vec<(Value, u64)>,
+    size: u64,
+    is_on_stack: bool,
+) {
     let is_huge = size >= HUGE_PAGE && !is_on_stack;
-    let alignment = builder.integer_attribute(if is_huge { HUGE_PAGE } else { CACHE_LINE } as i64, Type::I64);
-    let op = NewOp::new(if is_on_stack { &memref::ALLOCA } else { &memref::ALLOC }).property(memref::ALIGNMENT, alignment);
+    let alignment =
+        builder.integer_attribute(if is_huge { HUGE_PAGE } else { CACHE_LINE } as i64, Type::I64);
+    let op = NewOp::new(if is_on_stack { &memref::ALLOCA } else { &memref::ALLOC })
+        .property(memref::ALIGNMENT, alignment);
     let op = op.result(builder.memref_type(&[size], Type::I8));
     let allocation = builder.insert(op);
     let memory = builder.result(allocation);
@@ -107,7 +138,12 @@ fn rewrite(builder: &mut Builder, body: Block, placed: Vec<(Value, u64)>, size: 
         });
         (buffer, *view)
     };
-    placed.into_iter().map(&mut view).collect_vec().into_iter().for_each(|(buffer, view)| replace_allocation(builder, buffer, view));
+    placed
+        .into_iter()
+        .map(&mut view)
+        .collect_vec()
+        .into_iter()
+        .for_each(|(buffer, view)| replace_allocation(builder, buffer, view));
     if let Some(end) = builder.last_op(body).filter(|_| !is_on_stack) {
         memref::dealloc(&mut builder.at(Place::Before(end)), memory);
     }

@@ -45,23 +45,36 @@ impl<'a> Body<'a> {
     }
 
     /// Gives a vector for each output. `so_far` has one for each, if this is a reduction.
-    pub fn evaluate(&mut self, builder: &mut Builder, piece: &Piece, so_far: &[Value]) -> Vec<Value> {
+    pub fn evaluate(
+        &mut self,
+        builder: &mut Builder,
+        piece: &Piece,
+        so_far: &[Value],
+    ) -> Vec<Value> {
         let (generic, location) = (self.generic, builder.location);
         let mut values = FxHashMap::default();
-        for (position, (access, &element)) in generic.accesses().zip(&generic.elements).enumerate() {
+        for (position, (access, &element)) in generic.accesses().zip(&generic.elements).enumerate()
+        {
             match position.checked_sub(generic.inputs.len()).and_then(|output| so_far.get(output)) {
                 Some(&sum) => _ = values.insert(element, Lanes::Vector(sum)),
-                None if builder.is_used(element) => _ = values.insert(element, self.read(builder, access, piece)),
+                None if builder.is_used(element) => {
+                    _ = values.insert(element, self.read(builder, access, piece))
+                }
                 None => {}
             }
         }
         for op in generic.ops(builder).collect_vec() {
             builder.location = builder.location(op);
-            let lanes = self.convert(builder, op, piece, &|value| values.get(&value).copied().unwrap_or(Lanes::Same(value)));
+            let lanes = self.convert(builder, op, piece, &|value| {
+                values.get(&value).copied().unwrap_or(Lanes::Same(value))
+            });
             values.insert(builder.result(op), lanes);
         }
         builder.location = location;
-        let results = generic.yielded(builder).into_iter().map(|value| values.get(&value).copied().unwrap_or(Lanes::Same(value)));
+        let results = generic
+            .yielded(builder)
+            .into_iter()
+            .map(|value| values.get(&value).copied().unwrap_or(Lanes::Same(value)));
         results.map(|lanes| lanes.vector(builder, piece.width)).collect()
     }
 
@@ -72,19 +85,34 @@ impl<'a> Body<'a> {
     pub fn store(&self, builder: &mut Builder, access: &Access, piece: &Piece, vector: Value) {
         if self.is_contiguous(builder, access) {
             let place = self.place(builder, access, piece, 0);
-            builder.insert(NewOp::new(&vector::STORE).operands([vector, access.array]).operands(place));
+            builder.insert(
+                NewOp::new(&vector::STORE).operands([vector, access.array]).operands(place),
+            );
             return;
         }
         for lane in 0..piece.width {
-            let (number, place) = (vector::extract(builder, vector, lane), self.place(builder, access, piece, lane));
+            let (number, place) =
+                (vector::extract(builder, vector, lane), self.place(builder, access, piece, lane));
             memref::store(builder, number, access.array, place);
         }
     }
 
     /// The subscripts for one lane.
-    pub fn place(&self, builder: &mut Builder, access: &Access, piece: &Piece, lane: u64) -> Vec<Value> {
-        let subscript = |each: &Linear| each.substitute(&piece.first) + each.factor(self.innermost()) * lane as i64;
-        access.subscripts.iter().map(|each| subscript(each).evaluate(builder, |_, level| self.counters[level])).collect()
+    pub fn place(
+        &self,
+        builder: &mut Builder,
+        access: &Access,
+        piece: &Piece,
+        lane: u64,
+    ) -> Vec<Value> {
+        let subscript = |each: &Linear| {
+            each.substitute(&piece.first) + each.factor(self.innermost()) * lane as i64
+        };
+        access
+            .subscripts
+            .iter()
+            .map(|each| subscript(each).evaluate(builder, |_, level| self.counters[level]))
+            .collect()
     }
 
     fn innermost(&self) -> usize {
@@ -93,46 +121,74 @@ impl<'a> Body<'a> {
 
     fn is_contiguous(&self, ir: &Ir, access: &Access) -> bool {
         let last = access.subscripts.last().map(|subscript| subscript.factor(self.innermost()));
-        last == Some(1) && access.stride(ir, self.innermost()) == 1 && Layout::of(ir, access.array).strides().last() == Some(&1)
+        last == Some(1)
+            && access.stride(ir, self.innermost()) == 1
+            && Layout::of(ir, access.array).strides().last() == Some(&1)
     }
 
     fn read(&mut self, builder: &mut Builder, access: &Access, piece: &Piece) -> Lanes {
-        let key = (access.substitute(&piece.first), if access.follows(self.innermost()) { piece.width } else { 0 });
+        let key = (
+            access.substitute(&piece.first),
+            if access.follows(self.innermost()) { piece.width } else { 0 },
+        );
         if let Some(&known) = self.loaded.get(&key) {
             return known;
         }
         let place = |builder: &mut Builder, lane| self.place(builder, access, piece, lane);
         let lanes = match (access.follows(self.innermost()), self.is_contiguous(builder, access)) {
             (false, _) => Lanes::Same(load_one(builder, access.array, place, 0)),
-            (true, is_contiguous) => load_lanes(builder, access.array, piece.width, is_contiguous, place),
+            (true, is_contiguous) => {
+                load_lanes(builder, access.array, piece.width, is_contiguous, place)
+            }
         };
         *self.loaded.entry(key).or_insert(lanes)
     }
 
-    fn convert(&self, builder: &mut Builder, op: Op, piece: &Piece, lanes_of: &dyn Fn(Value) -> Lanes) -> Lanes {
+    fn convert(
+        &self,
+        builder: &mut Builder,
+        op: Op,
+        piece: &Piece,
+        lanes_of: &dyn Fn(Value) -> Lanes,
+    ) -> Lanes {
         let operands = builder.operands(op).map(lanes_of).collect_vec();
         let (def, ty) = (builder.def(op), builder.result_type(op));
-        let copy = |builder: &mut Builder, operands: &[Value], ty| builder.value(NewOp::like(builder, op).operands(operands.iter().copied()).result(ty));
+        let copy = |builder: &mut Builder, operands: &[Value], ty| {
+            builder.value(NewOp::like(builder, op).operands(operands.iter().copied()).result(ty))
+        };
         match operands[..] {
             _ if *def == linalg::INDEX => {
                 let level = builder.integer_property(op, "dim").unwrap_or_default() as usize;
                 let first = piece.first[level].evaluate(builder, |_, level| self.counters[level]);
                 if level == self.innermost() { Lanes::Rising(first) } else { Lanes::Same(first) }
             }
-            _ if let Some(numbers) = operands.iter().map(|each| each.same()).collect::<Option<Vec<_>>>() => Lanes::Same(copy(builder, &numbers, ty)),
-            [Lanes::Rising(first), Lanes::Same(other)] if *def == arith::ADDI || *def == arith::SUBI => Lanes::Rising(copy(builder, &[first, other], ty)),
-            [Lanes::Same(other), Lanes::Rising(first)] if *def == arith::ADDI => Lanes::Rising(copy(builder, &[other, first], ty)),
+            _ if let Some(numbers) =
+                operands.iter().map(|each| each.same()).collect::<Option<Vec<_>>>() =>
+            {
+                Lanes::Same(copy(builder, &numbers, ty))
+            }
+            [Lanes::Rising(first), Lanes::Same(other)]
+                if *def == arith::ADDI || *def == arith::SUBI =>
+            {
+                Lanes::Rising(copy(builder, &[first, other], ty))
+            }
+            [Lanes::Same(other), Lanes::Rising(first)] if *def == arith::ADDI => {
+                Lanes::Rising(copy(builder, &[other, first], ty))
+            }
             [Lanes::Same(buffer), ref subscripts @ ..] if *def == memref::LOAD => {
                 let is_contiguous = matches!(subscripts, [outer @ .., Lanes::Rising(_)] if outer.iter().all(|each| each.same().is_some()))
                     && Layout::of(builder, buffer).strides().last() == Some(&1);
-                load_lanes(builder, buffer, piece.width, is_contiguous, |builder, lane| subscripts.iter().map(|each| each.lane(builder, lane)).collect())
+                load_lanes(builder, buffer, piece.width, is_contiguous, |builder, lane| {
+                    subscripts.iter().map(|each| each.lane(builder, lane)).collect()
+                })
             }
             _ if let Some(terms) = fused_terms(builder, op) => {
                 let vectors = terms.map(|term| lanes_of(term).vector(builder, piece.width));
                 Lanes::Vector(arith::apply(builder, &vector::FMA, &vectors))
             }
             _ => {
-                let vectors = operands.iter().map(|each| each.vector(builder, piece.width)).collect_vec();
+                let vectors =
+                    operands.iter().map(|each| each.vector(builder, piece.width)).collect_vec();
                 let ty = builder.vector_type(piece.width, ty);
                 Lanes::Vector(copy(builder, &vectors, ty))
             }
@@ -148,7 +204,9 @@ impl Lanes {
     fn lane(self, builder: &mut Builder, lane: u64) -> Value {
         match self {
             Lanes::Same(number) => number,
-            Lanes::Rising(first) => (Linear::counter(0) + lane as i64).evaluate(builder, |_, _| first),
+            Lanes::Rising(first) => {
+                (Linear::counter(0) + lane as i64).evaluate(builder, |_, _| first)
+            }
             Lanes::Vector(vector) => vector::extract(builder, vector, lane),
         }
     }
@@ -157,8 +215,13 @@ impl Lanes {
         match self {
             Lanes::Same(number) => vector::broadcast(builder, number, width),
             Lanes::Rising(first) => {
-                let steps = (0..width as i64).map(|lane| arith::integer(builder, lane, Type::INDEX)).collect();
-                let terms = [vector::broadcast(builder, first, width), vector::from_elements(builder, steps)];
+                let steps = (0..width as i64)
+                    .map(|lane| arith::integer(builder, lane, Type::INDEX))
+                    .collect();
+                let terms = [
+                    vector::broadcast(builder, first, width),
+                    vector::from_elements(builder, steps),
+                ];
                 arith::apply(builder, &arith::ADDI, &terms)
             }
             Lanes::Vector(vector) => vector,
@@ -169,21 +232,37 @@ impl Lanes {
 /// The two factors and the addend, if `op` is the sum of a matrix product.
 fn fused_terms(ir: &Ir, op: Op) -> Option<[Value; 3]> {
     let sum = Some(op).filter(|&op| ir.is(op, &arith::ADDF) && arith::may_contract(ir, op))?;
-    let product = ir.defining_op(ir.operand(sum, 1)).filter(|&it| ir.is(it, &arith::MULF) && arith::may_contract(ir, it))?;
+    let product = ir
+        .defining_op(ir.operand(sum, 1))
+        .filter(|&it| ir.is(it, &arith::MULF) && arith::may_contract(ir, it))?;
     Some([ir.operand(product, 0), ir.operand(product, 1), ir.operand(sum, 0)])
 }
 
-fn load_one(builder: &mut Builder, buffer: Value, place: impl Fn(&mut Builder, u64) -> Vec<Value>, lane: u64) -> Value {
+fn load_one(
+    builder: &mut Builder,
+    buffer: Value,
+    place: impl Fn(&mut Builder, u64) -> Vec<Value>,
+    lane: u64,
+) -> Value {
     let subscripts = place(builder, lane);
     memref::load(builder, buffer, subscripts)
 }
 
-fn load_lanes(builder: &mut Builder, buffer: Value, width: u64, is_contiguous: bool, place: impl Fn(&mut Builder, u64) -> Vec<Value>) -> Lanes {
+fn load_lanes(
+    builder: &mut Builder,
+    buffer: Value,
+    width: u64,
+    is_contiguous: bool,
+    place: impl Fn(&mut Builder, u64) -> Vec<Value>,
+) -> Lanes {
     if !is_contiguous {
         let numbers = (0..width).map(|lane| load_one(builder, buffer, &place, lane)).collect();
         return Lanes::Vector(vector::from_elements(builder, numbers));
     }
     let element = Layout::of(builder, buffer).element;
-    let op = NewOp::new(&vector::LOAD).operands([buffer]).operands(place(builder, 0)).result(builder.vector_type(width, element));
+    let op = NewOp::new(&vector::LOAD)
+        .operands([buffer])
+        .operands(place(builder, 0))
+        .result(builder.vector_type(width, element));
     Lanes::Vector(builder.value(op))
 }

@@ -23,7 +23,11 @@ pub static INTERCHANGE_LOOPS: Pass = Pass::new(
 
 fn interchange(builder: &mut Builder, generic: &Generic, tuning: &Tuning) -> bool {
     let levels = 0..generic.loops.len();
-    let Some(innermost) = levels.clone().rev().min_by_key(|&level| cost_along(builder, generic, level, tuning)) else { return false };
+    let Some(innermost) =
+        levels.clone().rev().min_by_key(|&level| cost_along(builder, generic, level, tuning))
+    else {
+        return false;
+    };
     let mut order = levels.clone().filter(|&level| level != innermost).collect_vec();
     // The loops of a product are as they should be: its panels, then its rows.
     if !contracts(builder, generic) {
@@ -52,5 +56,6 @@ fn cost_along(ir: &Ir, generic: &Generic, level: usize, tuning: &Tuning) -> u64 
     });
     let combining = if is_reduction { 2 * tuning.lanes } else { 0 };
     let vectors = extent.div_ceil(tuning.lanes);
-    ((moves.sum::<u64>() + body_cost(ir, generic)) * vectors + combining).saturating_mul(1000) / extent
+    ((moves.sum::<u64>() + body_cost(ir, generic)) * vectors + combining).saturating_mul(1000)
+        / extent
 }

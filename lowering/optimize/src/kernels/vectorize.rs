@@ -18,8 +18,11 @@ use crate::cost::{body_cost, footprint};
 use crate::tiling::for_each_tile;
 use crate::tuning::{LANES, MIN_CHAIN, REGISTERS, Tuning};
 
-pub static VECTORIZE_LOOPS: Pass =
-    Pass::new("vectorize-loops", "VectorizeLoops", "makes loops over vectors of a hot op", |module| {
+pub static VECTORIZE_LOOPS: Pass = Pass::new(
+    "vectorize-loops",
+    "VectorizeLoops",
+    "makes loops over vectors of a hot op",
+    |module| {
         let mut has_changed = false;
         each_hot_op(module, |builder, generic, tuning| {
             let applies = !generic.loops.is_empty() && can_be_vectorized(builder, generic);
@@ -32,8 +35,9 @@ pub static VECTORIZE_LOOPS: Pass =
         })?;
         // The rows of a tile have much in common.
         if has_changed { (CSE.run)(module) } else { Ok(()) }
-    })
-    .with_options(&[LANES, REGISTERS, MIN_CHAIN]);
+    },
+)
+.with_options(&[LANES, REGISTERS, MIN_CHAIN]);
 
 struct Tiles<'a> {
     generic: &'a Generic,
@@ -49,12 +53,23 @@ impl<'a> Tiles<'a> {
         let innermost = generic.loops.len() - 1;
         let columns = generic.loops[innermost];
         let shared_along = |level: usize| {
-            let shared = generic.inputs.iter().filter(|input| input.follows(innermost) && !input.follows(level));
-            shared.map(|input| (footprint(generic, input), level)).max().filter(|_| !generic.loops[level].is_reduction)
+            let shared = generic
+                .inputs
+                .iter()
+                .filter(|input| input.follows(innermost) && !input.follows(level));
+            shared
+                .map(|input| (footprint(generic, input), level))
+                .max()
+                .filter(|_| !generic.loops[level].is_reduction)
         };
-        let level = (0..innermost).filter_map(shared_along).max().filter(|_| !generic.is_parallel()).map(|(_, level)| level);
+        let level = (0..innermost)
+            .filter_map(shared_along)
+            .max()
+            .filter(|_| !generic.is_parallel())
+            .map(|(_, level)| level);
         let is_chain = body_cost(ir, generic) >= tuning.min_chain;
-        let is_gathered = generic.accesses().any(|access| !matches!(access.stride(ir, innermost), 0 | 1));
+        let is_gathered =
+            generic.accesses().any(|access| !matches!(access.stride(ir, innermost), 0 | 1));
         // In registers, for one row and for all. A quarter of them stay free for what is loaded.
         let (in_row, in_all) = match level {
             _ if is_gathered => (1, 4),
@@ -67,13 +82,22 @@ impl<'a> Tiles<'a> {
         let width = (in_row * tuning.lanes).min(columns.extent);
         let max_rows = (in_all / width.div_ceil(tuning.lanes)).clamp(1, 8);
         // A number of rows that leaves none over saves a second copy of the code.
-        let divisor = |extent: u64| (max_rows.div_ceil(3) * 2..=max_rows).rfind(|&rows| extent.is_multiple_of(rows));
-        let rows = level.map(|level| (level, divisor(generic.loops[level].extent).unwrap_or(max_rows)));
+        let divisor = |extent: u64| {
+            (max_rows.div_ceil(3) * 2..=max_rows).rfind(|&rows| extent.is_multiple_of(rows))
+        };
+        let rows =
+            level.map(|level| (level, divisor(generic.loops[level].extent).unwrap_or(max_rows)));
         Tiles { generic, lanes: tuning.lanes, width, rows }
     }
 
     /// The parallel loops from `level` on. The tile so far has `height` rows.
-    fn parallel_loops(&self, builder: &mut Builder, level: usize, counters: Vec<Value>, height: u64) {
+    fn parallel_loops(
+        &self,
+        builder: &mut Builder,
+        level: usize,
+        counters: Vec<Value>,
+        height: u64,
+    ) {
         let (loops, innermost) = (&self.generic.loops, self.generic.loops.len() - 1);
         let Some(level) = (level..loops.len()).find(|&level| !loops[level].is_reduction) else {
             return self.sum_along_lanes(builder, counters, height);
@@ -85,7 +109,12 @@ impl<'a> Tiles<'a> {
             counters[level] = tile.start;
             match level == innermost {
                 true => self.compute_tile(inner, counters, &self.pieces(height, 0, tile.size)),
-                false => self.parallel_loops(inner, level + 1, counters, if rows.is_some() { tile.size } else { height }),
+                false => self.parallel_loops(
+                    inner,
+                    level + 1,
+                    counters,
+                    if rows.is_some() { tile.size } else { height },
+                ),
             }
         });
     }
@@ -101,7 +130,9 @@ impl<'a> Tiles<'a> {
             let sums = places().map(|(piece, output)| body.load(builder, output, piece)).collect();
             self.reduction_loops(builder, 0, counters.clone(), pieces, sums, 1)
         };
-        places().zip(results).for_each(|((piece, output), vector)| body.store(builder, output, piece, vector));
+        places()
+            .zip(results)
+            .for_each(|((piece, output), vector)| body.store(builder, output, piece, vector));
     }
     // ANCHOR_END: tile
 
@@ -111,18 +142,30 @@ impl<'a> Tiles<'a> {
         let extent = self.generic.loops[self.generic.loops.len() - 1].extent;
         let combiners = self.generic.combiners(builder).unwrap_or_default();
         let rest = extent % self.width;
-        for (start, width, tiles) in [(0, self.width, extent / self.width), (extent - rest, rest, 1)] {
+        for (start, width, tiles) in
+            [(0, self.width, extent / self.width), (extent - rest, rest, 1)]
+        {
             let pieces = self.pieces(height, start, width);
-            let places = || pieces.iter().cartesian_product(self.generic.outputs.iter().zip(&combiners));
+            let places =
+                || pieces.iter().cartesian_product(self.generic.outputs.iter().zip(&combiners));
             let mut identity = |piece: &Piece, number| {
                 let number = arith::float(builder, number);
                 vector::broadcast(builder, number, piece.width)
             };
-            let sums = places().map(|(piece, (_, combiner))| identity(piece, combiner.identity)).collect_vec();
-            let sums = if sums.is_empty() { sums } else { self.reduction_loops(builder, 0, counters.clone(), &pieces, sums, tiles) };
+            let sums = places()
+                .map(|(piece, (_, combiner))| identity(piece, combiner.identity))
+                .collect_vec();
+            let sums = if sums.is_empty() {
+                sums
+            } else {
+                self.reduction_loops(builder, 0, counters.clone(), &pieces, sums, tiles)
+            };
             for ((piece, (output, combiner)), sum) in places().zip(sums) {
                 let place = Body::new(self.generic, &counters).place(builder, output, piece, 0);
-                let terms = [memref::load(builder, output.array, place.clone()), vector::reduce(builder, combiner.def, sum)];
+                let terms = [
+                    memref::load(builder, output.array, place.clone()),
+                    vector::reduce(builder, combiner.def, sum),
+                ];
                 let total = arith::apply(builder, combiner.def, &terms);
                 memref::store(builder, total, output.array, place);
             }
@@ -130,14 +173,27 @@ impl<'a> Tiles<'a> {
     }
 
     /// The reductions from `level` on, which carry `sums`. If the innermost is one, it takes `tiles` steps.
-    fn reduction_loops(&self, builder: &mut Builder, level: usize, counters: Vec<Value>, pieces: &[Piece], sums: Vec<Value>, tiles: u64) -> Vec<Value> {
+    fn reduction_loops(
+        &self,
+        builder: &mut Builder,
+        level: usize,
+        counters: Vec<Value>,
+        pieces: &[Piece],
+        sums: Vec<Value>,
+        tiles: u64,
+    ) -> Vec<Value> {
         let loops = &self.generic.loops;
         let Some(level) = (level..loops.len()).find(|&level| loops[level].is_reduction) else {
             let mut body = Body::new(self.generic, &counters);
             let sums = sums.chunks(self.generic.outputs.len());
-            return pieces.iter().zip(sums).flat_map(|(piece, sums)| body.evaluate(builder, piece, sums)).collect();
+            return pieces
+                .iter()
+                .zip(sums)
+                .flat_map(|(piece, sums)| body.evaluate(builder, piece, sums))
+                .collect();
         };
-        let (steps, step) = if level + 1 == loops.len() { (tiles, self.width) } else { (loops[level].extent, 1) };
+        let (steps, step) =
+            if level + 1 == loops.len() { (tiles, self.width) } else { (loops[level].extent, 1) };
         if steps == 1 {
             return self.reduction_loops(builder, level + 1, counters, pieces, sums, tiles);
         }
@@ -153,7 +209,8 @@ impl<'a> Tiles<'a> {
     /// The vectors of a tile. LLVM spreads one over several registers only if its width is a power of 2.
     fn pieces(&self, height: u64, start: u64, width: u64) -> Vec<Piece> {
         let next = |left: u64| if left > self.lanes { 1 << left.ilog2() } else { left };
-        let starts = std::iter::successors(Some(0), |&done| Some(done + next(width - done))).take_while(|&done| done < width);
+        let starts = std::iter::successors(Some(0), |&done| Some(done + next(width - done)))
+            .take_while(|&done| done < width);
         let piece = |(row, done): (u64, u64)| {
             let mut first = (0..self.generic.loops.len()).map(Linear::counter).collect_vec();
             self.rows.into_iter().for_each(|(level, _)| first[level].constant = row as i64);

@@ -11,7 +11,8 @@ use super::notation::Vector;
 type Formula = for<'a, 'ir> fn(Vector<'a, 'ir>) -> Vector<'a, 'ir>;
 
 pub fn formula(def: &OpDef) -> Option<Formula> {
-    let formulas: [(&OpDef, Formula); _] = [(&math::EXP, exp), (&math::LOG, log), (&math::TANH, tanh)];
+    let formulas: [(&OpDef, Formula); _] =
+        [(&math::EXP, exp), (&math::LOG, log), (&math::TANH, tanh)];
     formulas.into_iter().find(|&(known, _)| known == def).map(|(_, formula)| formula)
 }
 
@@ -78,7 +79,8 @@ fn log<'a, 'ir>(x: Vector<'a, 'ir>) -> Vector<'a, 'ir> {
     let least = FRAC_1_SQRT_2.to_bits();
     let bits = is_subnormal.select(x * 2f64.powi(LIFT), x).to_bits() + (1f64.to_bits() - least);
     let f = ((bits & ((1u64 << FRACTION_BITS) - 1)) + least).to_float() - 1.0;
-    let excess = is_subnormal.select(ROUNDER + EXPONENT_BIAS + f64::from(LIFT), ROUNDER + EXPONENT_BIAS);
+    let excess =
+        is_subnormal.select(ROUNDER + EXPONENT_BIAS + f64::from(LIFT), ROUNDER + EXPONENT_BIAS);
     let k = ((bits >> FRACTION_BITS) | ROUNDER.to_bits()).to_float() - excess;
 
     // ln(1 + f) = 2s + 2s³/3 + 2s⁵/5 + ..., and 2s = f - sf, whose larger part is exact.

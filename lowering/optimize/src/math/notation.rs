@@ -63,7 +63,10 @@ impl<'a, 'ir> Vector<'a, 'ir> {
     /// `predicate` is one of `arith.cmpf`'s or `arith.cmpi`'s.
     pub fn is(self, predicate: &str, other: impl Operand) -> Self {
         let operands = [self.value, other.beside(self)];
-        Vector { value: arith::compare(&mut self.builder.borrow_mut(), predicate, operands), ..self }
+        Vector {
+            value: arith::compare(&mut self.builder.borrow_mut(), predicate, operands),
+            ..self
+        }
     }
 
     /// Of truths.
@@ -80,7 +83,15 @@ impl<'a, 'ir> Vector<'a, 'ir> {
     }
 
     fn cast(self, lane: Type) -> Self {
-        Vector { value: arith::convert(&mut self.builder.borrow_mut(), &arith::BITCAST, self.value, lane), ..self }
+        Vector {
+            value: arith::convert(
+                &mut self.builder.borrow_mut(),
+                &arith::BITCAST,
+                self.value,
+                lane,
+            ),
+            ..self
+        }
     }
 
     fn apply(self, def: &'static OpDef, operands: &[Value]) -> Self {
@@ -94,7 +105,8 @@ impl<'a, 'ir> Vector<'a, 'ir> {
 
     fn filled_with(self, number: impl FnOnce(&mut Builder) -> Value) -> Value {
         let builder = &mut *self.builder.borrow_mut();
-        let (width, number) = (lanes(builder, builder.type_of(self.value)).unwrap_or(1), number(builder));
+        let (width, number) =
+            (lanes(builder, builder.type_of(self.value)).unwrap_or(1), number(builder));
         vector::broadcast(builder, number, width)
     }
 }

@@ -28,8 +28,11 @@ use crate::cost::{body_cost, contracts, footprint, is_large};
 use crate::tuning::{MAX_FUSED, MAX_KEPT, MAX_RECOMPUTED, MAX_UNROLLED, MIN_LARGE, Tuning};
 use crate::walk::{each_function, generics_in, on_tensors};
 
-pub static FUSE_PRODUCERS: Pass =
-    Pass::new("fuse-producers", "FuseProducers", "computes a tensor in the one large op that reads it", |module| {
+pub static FUSE_PRODUCERS: Pass = Pass::new(
+    "fuse-producers",
+    "FuseProducers",
+    "computes a tensor in the one large op that reads it",
+    |module| {
         each_function(module, |ir, function, tuning| {
             for op in generics_in(ir, function) {
                 if let Some(generic) = large(ir, op, tuning) {
@@ -38,14 +41,17 @@ pub static FUSE_PRODUCERS: Pass =
             }
             fuse_all(ir, function, tuning, false);
         })
-    })
-    .with_options(&[MIN_LARGE, MAX_FUSED, MAX_KEPT, MAX_UNROLLED]);
+    },
+)
+.with_options(&[MIN_LARGE, MAX_FUSED, MAX_KEPT, MAX_UNROLLED]);
 
-pub static RECOMPUTE: Pass =
-    Pass::new("affine-recompute", "Recompute", "computes a large tensor again for each reader, if that is cheaper", |module| {
-        each_function(module, |ir, function, tuning| fuse_all(ir, function, tuning, true))
-    })
-    .with_options(&[MIN_LARGE, MAX_FUSED, MAX_KEPT, MAX_RECOMPUTED]);
+pub static RECOMPUTE: Pass = Pass::new(
+    "affine-recompute",
+    "Recompute",
+    "computes a large tensor again for each reader, if that is cheaper",
+    |module| each_function(module, |ir, function, tuning| fuse_all(ir, function, tuning, true)),
+)
+.with_options(&[MIN_LARGE, MAX_FUSED, MAX_KEPT, MAX_RECOMPUTED]);
 
 fn large(ir: &Ir, op: Op, tuning: &Tuning) -> Option<Generic> {
     on_tensors(ir, op).filter(|generic| is_large(ir, generic, tuning))
@@ -57,7 +63,8 @@ fn fuse_all(ir: &mut Ir, function: Op, tuning: &Tuning, recomputes: bool) {
     if consumers.is_empty() {
         return;
     }
-    let cheap = if recomputes { worth_recomputing(ir, &consumers, tuning) } else { FxHashMap::default() };
+    let cheap =
+        if recomputes { worth_recomputing(ir, &consumers, tuning) } else { FxHashMap::default() };
     let mut order = Order::of(ir, function);
     // Readers come first, so each op is taken apart just once.
     for op in consumers.into_iter().rev() {
@@ -81,15 +88,30 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(ir: &Ir, consumer: &Generic, order: &Order, cheap: &FxHashMap<Op, u64>, tuning: &Tuning) -> Plan {
+    fn new(
+        ir: &Ir,
+        consumer: &Generic,
+        order: &Order,
+        cheap: &FxHashMap<Op, u64>,
+        tuning: &Tuning,
+    ) -> Plan {
         let mut plan = Plan { inlined: Vec::new(), inputs: IndexSet::new() };
         let mut waiting = BTreeMap::<usize, (Generic, IndexSet<Access>)>::new();
         let mut reads = consumer.inputs.clone();
-        let (mut absorbed, mut cost) = (FxHashSet::from_iter([consumer.op]), body_cost(ir, consumer));
+        let (mut absorbed, mut cost) =
+            (FxHashSet::from_iter([consumer.op]), body_cost(ir, consumer));
         loop {
             for read in reads.drain(..).map(|read| through_slices(ir, read)) {
-                match ir.defining_op(read.array).and_then(|op| on_tensors(ir, op)).filter(|it| can_inline(ir, it)) {
-                    Some(producer) => waiting.entry(order.positions[producer.op]).or_insert((producer, IndexSet::new())).1.insert(read),
+                match ir
+                    .defining_op(read.array)
+                    .and_then(|op| on_tensors(ir, op))
+                    .filter(|it| can_inline(ir, it))
+                {
+                    Some(producer) => waiting
+                        .entry(order.positions[producer.op])
+                        .or_insert((producer, IndexSet::new()))
+                        .1
+                        .insert(read),
                     None => plan.inputs.insert(read),
                 };
             }
@@ -97,11 +119,14 @@ impl Plan {
             let Some((_, (producer, elements))) = waiting.pop_last() else { return plan };
             // ANCHOR: decide
             let (own_cost, copies) = (body_cost(ir, &producer), elements.len() as u64);
-            let is_computed_once = copies.saturating_mul(consumer.iterations()) <= producer.iterations()
+            let is_computed_once = copies.saturating_mul(consumer.iterations())
+                <= producer.iterations()
                 && ir.parent_block(producer.op) == ir.parent_block(consumer.op)
                 && all_readers(ir, ir.result(producer.op), &|reader| absorbed.contains(&reader));
-            let is_cheap = cheap.contains_key(&producer.op) && elements.iter().all(|each| footprint(consumer, each) == consumer.iterations());
-            let gains = own_cost == 0 || (is_computed_once || is_cheap) && plan.kept(ir, consumer) < tuning.max_kept;
+            let is_cheap = cheap.contains_key(&producer.op)
+                && elements.iter().all(|each| footprint(consumer, each) == consumer.iterations());
+            let gains = own_cost == 0
+                || (is_computed_once || is_cheap) && plan.kept(ir, consumer) < tuning.max_kept;
             let new_cost = cost + copies * own_cost.max(1);
             // ANCHOR_END: decide
             if gains && new_cost <= tuning.max_fused && order.can_wait(ir, &producer, consumer.op) {
@@ -117,26 +142,37 @@ impl Plan {
 
     /// How many large results wait for the consumer. Along a running sum, that would be all the terms.
     fn kept(&self, ir: &Ir, consumer: &Generic) -> u64 {
-        let is_result = |&&Access { array, .. }: &&Access| ir.defining_op(array).is_some() && ir.users(array).nth(1).is_none();
-        let large = self.inputs.iter().filter(|input| footprint(consumer, input) == consumer.iterations());
+        let is_result = |&&Access { array, .. }: &&Access| {
+            ir.defining_op(array).is_some() && ir.users(array).nth(1).is_none()
+        };
+        let large =
+            self.inputs.iter().filter(|input| footprint(consumer, input) == consumer.iterations());
         large.filter(is_result).map(|input| input.array).unique().count() as u64
     }
 
     fn build(self, builder: &mut Builder, consumer: &Generic) -> Op {
         let nest = Nest { inputs: self.inputs.iter().cloned().collect(), ..consumer.nest.clone() };
         nest.build(builder, |inner, elements| {
-            let mut numbers: IndexMap<Access, Value> = self.inputs.into_iter().zip(elements.iter().copied()).collect();
-            let look_up = |numbers: &IndexMap<_, Value>, ir: &Ir, read| numbers[&through_slices(ir, read)];
+            let mut numbers: IndexMap<Access, Value> =
+                self.inputs.into_iter().zip(elements.iter().copied()).collect();
+            let look_up =
+                |numbers: &IndexMap<_, Value>, ir: &Ir, read| numbers[&through_slices(ir, read)];
             for (producer, elements) in self.inlined.into_iter().rev() {
                 for element in elements {
                     let counters = counters_for(&producer, &element);
-                    let inputs = inputs_for(&producer, &element).into_iter().map(|read| look_up(&numbers, inner, read)).collect_vec();
-                    let results = producer.evaluate(inner, &inputs, |inner, level| counters[level].evaluate(inner, linalg::index));
+                    let inputs = inputs_for(&producer, &element)
+                        .into_iter()
+                        .map(|read| look_up(&numbers, inner, read))
+                        .collect_vec();
+                    let results = producer.evaluate(inner, &inputs, |inner, level| {
+                        counters[level].evaluate(inner, linalg::index)
+                    });
                     numbers.insert(element, results[0]);
                 }
             }
             let inputs = consumer.inputs.iter().map(|read| look_up(&numbers, inner, read.clone()));
-            let elements = inputs.chain(elements[nest.inputs.len()..].iter().copied()).collect_vec();
+            let elements =
+                inputs.chain(elements[nest.inputs.len()..].iter().copied()).collect_vec();
             consumer.evaluate(inner, &elements, linalg::index)
         })
     }
@@ -144,7 +180,10 @@ impl Plan {
 
 /// Whether one iteration gives one element, and nothing else depends on when it runs.
 fn can_inline(ir: &Ir, producer: &Generic) -> bool {
-    producer.is_parallel() && producer.outputs.len() == 1 && !producer.reads_output(ir, 0) && !check::may_fail(ir, producer.op)
+    producer.is_parallel()
+        && producer.outputs.len() == 1
+        && !producer.reads_output(ir, 0)
+        && !check::may_fail(ir, producer.op)
 }
 
 /// The producer's counters, in the iteration that writes `element`.
@@ -164,9 +203,12 @@ fn inputs_for(producer: &Generic, element: &Access) -> Vec<Access> {
 /// The same element, of the tensor that a slice with constant offsets was taken from.
 fn through_slices(ir: &Ir, mut access: Access) -> Access {
     while let Some(slice) = static_slice(ir, ir.defining_op(access.array)) {
-        let offset = |range: &views::Range| Linear::constant(if let Offset::Static(offset) = range.offset { offset } else { 0 });
+        let offset = |range: &views::Range| {
+            Linear::constant(if let Offset::Static(offset) = range.offset { offset } else { 0 })
+        };
         let mut subscripts: linalg::Subscripts = slice.ranges.iter().map(offset).collect();
-        let kept = slice.kept(&Layout::of(ir, access.array).shape).expect("the slice has been verified");
+        let kept =
+            slice.kept(&Layout::of(ir, access.array).shape).expect("the slice has been verified");
         for (axis, subscript) in kept.into_iter().zip(access.subscripts) {
             subscripts[axis] = subscript * slice.ranges[axis].stride + subscripts[axis].constant;
         }
@@ -192,16 +234,31 @@ fn all_readers(ir: &Ir, tensor: Value, holds: &dyn Fn(Op) -> bool) -> bool {
 /// Only exact arithmetic is that cheap, so every reader gets the same number.
 fn worth_recomputing(ir: &Ir, ops: &[Op], tuning: &Tuning) -> FxHashMap<Op, u64> {
     let mut costs = FxHashMap::default();
-    for producer in ops.iter().filter_map(|&op| on_tensors(ir, op)).filter(|it| can_inline(ir, it) && !contracts(ir, it)) {
-        let behind = producer.inputs.iter().filter_map(|input| costs.get(&ir.defining_op(through_slices(ir, input.clone()).array)?));
+    for producer in ops
+        .iter()
+        .filter_map(|&op| on_tensors(ir, op))
+        .filter(|it| can_inline(ir, it) && !contracts(ir, it))
+    {
+        let behind = producer.inputs.iter().filter_map(|input| {
+            costs.get(&ir.defining_op(through_slices(ir, input.clone()).array)?)
+        });
         let cost = body_cost(ir, &producer) + behind.sum::<u64>();
-        let streams = producer.inputs.iter().filter(|input| footprint(&producer, input) == producer.iterations()).count();
+        let streams = producer
+            .inputs
+            .iter()
+            .filter(|input| footprint(&producer, input) == producer.iterations())
+            .count();
         let gathers = producer.ops(ir).any(|op| ir.is(op, &tensor::EXTRACT));
         let reads_each_once = |reader| {
             let is_beside = ir.parent_block(reader) == ir.parent_block(producer.op);
-            is_beside && on_tensors(ir, reader).is_some_and(|it| it.iterations() <= producer.iterations())
+            is_beside
+                && on_tensors(ir, reader).is_some_and(|it| it.iterations() <= producer.iterations())
         };
-        if cost <= tuning.max_recomputed.min(MAX_EXACT_COST) && streams <= 1 && !gathers && all_readers(ir, ir.result(producer.op), &reads_each_once) {
+        if cost <= tuning.max_recomputed.min(MAX_EXACT_COST)
+            && streams <= 1
+            && !gathers
+            && all_readers(ir, ir.result(producer.op), &reads_each_once)
+        {
             costs.insert(producer.op, cost);
         }
     }

@@ -12,8 +12,11 @@ use rustc_hash::FxHashMap;
 use super::dead_code::erase_dead_code;
 use crate::walk::each_function;
 
-pub static PROVE_INDICES: Pass =
-    Pass::new("prove-indices", "ProveIndices", "computes indices as integers, and drops checks that cannot fail", |module| {
+pub static PROVE_INDICES: Pass = Pass::new(
+    "prove-indices",
+    "ProveIndices",
+    "computes indices as integers, and drops checks that cannot fail",
+    |module| {
         each_function(module, |ir, function, _| {
             if check::may_fail(ir, function) {
                 let mut known = Known::default();
@@ -21,7 +24,8 @@ pub static PROVE_INDICES: Pass =
                 erase_dead_code(ir, function);
             }
         })
-    });
+    },
+);
 
 /// A value that is a whole number from `min` to `max`, and the `index` that equals it.
 #[derive(Clone, Copy)]
@@ -39,7 +43,8 @@ impl Known {
         if let Some(scf::For { bounds: [lower, upper, _], counter, .. }) = ir.view(op) {
             let (min, end) = (self.0.get(&lower)?.min, self.0.get(&upper)?.max);
             // A loop that never runs proves nothing: what is inside may be hoisted.
-            return (min < end).then(|| _ = self.0.insert(counter, Whole { index: counter, min, max: end - 1 }));
+            return (min < end)
+                .then(|| _ = self.0.insert(counter, Whole { index: counter, min, max: end - 1 }));
         }
         let result = ir.results(op).next()?;
         let whole = self.result_of(&mut Builder::before(ir, op), op, result)?;
@@ -51,7 +56,8 @@ impl Known {
     }
 
     fn result_of(&mut self, builder: &mut Builder, op: Op, result: Value) -> Option<Whole> {
-        let operand = |builder: &Builder, position| self.0.get(&builder.operand(op, position)).copied();
+        let operand =
+            |builder: &Builder, position| self.0.get(&builder.operand(op, position)).copied();
         let (def, ends): (_, fn(i128, i128) -> i128) = match builder.name(op) {
             "arith.constant" => return constant(builder, result),
             "arith.index_cast" | "arith.sitofp" => return operand(builder, 0),
@@ -62,17 +68,29 @@ impl Known {
             }
             "check.integer" => {
                 let check::Integer { min, max, .. } = builder.view(op)?;
-                let Some(number) = operand(builder, 0) else { return Some(Whole { index: result, min, max }) };
+                let Some(number) = operand(builder, 0) else {
+                    return Some(Whole { index: result, min, max });
+                };
                 builder.map_operands(op, |_, _| number.index);
-                let passed = Whole { index: result, min: min.max(number.min).min(max), max: max.min(number.max).max(min) };
+                let passed = Whole {
+                    index: result,
+                    min: min.max(number.min).min(max),
+                    max: max.min(number.max).max(min),
+                };
                 return Some(if min <= number.min && number.max <= max { number } else { passed });
             }
             // This is how an index counts from the end, if it is negative.
             "arith.select" => {
-                let test = builder.defining_op(builder.operand(op, 0)).filter(|&test| builder.is(test, &arith::CMPI))?;
+                let test = builder
+                    .defining_op(builder.operand(op, 0))
+                    .filter(|&test| builder.is(test, &arith::CMPI))?;
                 let [left, right] = [0, 1].map(|side| self.0.get(&builder.operand(test, side)));
-                let (left, right) = (left.filter(|_| arith::predicate(builder, test) == "slt")?, right?);
-                return operand(builder, if left.max < right.min { 1 } else { (left.min >= right.max).then_some(2)? });
+                let (left, right) =
+                    (left.filter(|_| arith::predicate(builder, test) == "slt")?, right?);
+                return operand(
+                    builder,
+                    if left.max < right.min { 1 } else { (left.min >= right.max).then_some(2)? },
+                );
             }
             "arith.addf" | "arith.addi" => (&arith::ADDI, |a, b| a + b),
             "arith.subf" | "arith.subi" => (&arith::SUBI, |a, b| a - b),
@@ -84,14 +102,21 @@ impl Known {
         let (min, max) = corners.map(|(a, b)| ends(a.into(), b.into())).minmax().into_option()?;
         let is_exact = -i128::from(MAX_EXACT) <= min && max <= MAX_EXACT.into();
         let is_index = builder.type_of(result) == Type::INDEX;
-        let index = is_exact.then(|| if is_index { result } else { arith::apply(builder, def, &[left.index, right.index]) })?;
+        let index = is_exact.then(|| {
+            if is_index { result } else { arith::apply(builder, def, &[left.index, right.index]) }
+        })?;
         Some(Whole { index, min: min as i64, max: max as i64 })
     }
 }
 
 fn constant(builder: &mut Builder, value: Value) -> Option<Whole> {
-    let number = arith::as_float(builder, value).filter(|number| number.fract() == 0.0).map(|number| number as i64);
-    let number = number.or(arith::as_integer(builder, value)).filter(|number| (-MAX_EXACT..=MAX_EXACT).contains(number))?;
-    let index = if builder.type_of(value) == Type::INDEX { value } else { arith::index(builder, number) };
+    let number = arith::as_float(builder, value)
+        .filter(|number| number.fract() == 0.0)
+        .map(|number| number as i64);
+    let number = number
+        .or(arith::as_integer(builder, value))
+        .filter(|number| (-MAX_EXACT..=MAX_EXACT).contains(number))?;
+    let index =
+        if builder.type_of(value) == Type::INDEX { value } else { arith::index(builder, number) };
     Some(Whole { index, min: number, max: number })
 }

@@ -12,18 +12,26 @@ use toy_ir::dialect as toy;
 
 use crate::walk::each_function;
 
-pub static NARROW_LOADS: Pass =
-    Pass::new("narrow-loads", "NarrowLoads", "keeps weights in their file's type, and widens them in registers", |module| {
+pub static NARROW_LOADS: Pass = Pass::new(
+    "narrow-loads",
+    "NarrowLoads",
+    "keeps weights in their file's type, and widens them in registers",
+    |module| {
         each_function(module, |ir, function, _| {
             for load in ir.walk(function).filter(|&op| ir.is(op, &toy::LOAD)).collect_vec() {
-                let is_wide = tensor::is_tensor(ir, ir.result(load)) && Layout::of_type(ir, ir.result_type(load)).is_some_and(|it| it.element == Type::F64);
+                let is_wide = tensor::is_tensor(ir, ir.result(load))
+                    && Layout::of_type(ir, ir.result_type(load))
+                        .is_some_and(|it| it.element == Type::F64);
                 let narrow = ir.type_property(load, toy::STORED.name).filter(|_| is_wide);
-                if let Some((narrow, (arrays, elements))) = narrow.and_then(|ty| Some((ty, readers(ir, ir.result(load))?))) {
+                if let Some((narrow, (arrays, elements))) =
+                    narrow.and_then(|ty| Some((ty, readers(ir, ir.result(load))?)))
+                {
                     retype(ir, arrays, elements, narrow);
                 }
             }
         })
-    });
+    },
+);
 
 /// The tensor with its views, and the elements that are read of them. `None` if one is used whole.
 fn readers(ir: &Ir, loaded: Value) -> Option<(Vec<Value>, Vec<Value>)> {
@@ -55,10 +63,20 @@ fn retype(ir: &mut Ir, arrays: Vec<Value>, elements: Vec<Value>, narrow: Type) {
     }
     for element in elements {
         let users = ir.users(element).collect_vec();
-        let place = ir.defining_op(element).map(Place::After).or(ir.defining_block(element).map(Place::Start));
+        let place = ir
+            .defining_op(element)
+            .map(Place::After)
+            .or(ir.defining_block(element).map(Place::Start));
         let location = ir.value_location(element);
         ir.set_type(element, narrow);
-        let wide = arith::convert(&mut Builder::new(ir, place.expect("it is defined"), location), &arith::EXTF, element, Type::F64);
-        users.into_iter().for_each(|user| ir.map_operands(user, |_, operand| if operand == element { wide } else { operand }));
+        let wide = arith::convert(
+            &mut Builder::new(ir, place.expect("it is defined"), location),
+            &arith::EXTF,
+            element,
+            Type::F64,
+        );
+        users.into_iter().for_each(|user| {
+            ir.map_operands(user, |_, operand| if operand == element { wide } else { operand })
+        });
     }
 }

@@ -17,7 +17,8 @@ impl Order {
         let mut order = Order { positions: SecondaryMap::new(), changes: FxHashMap::default() };
         for (position, op) in ir.walk(function).enumerate() {
             order.positions[op] = position;
-            changed_by(ir, op).for_each(|tensor| order.changes.entry(tensor).or_default().push(position));
+            changed_by(ir, op)
+                .for_each(|tensor| order.changes.entry(tensor).or_default().push(position));
         }
         order
     }
@@ -38,6 +39,8 @@ impl Order {
         let (from, to) = (self.positions[generic.op], self.positions[later]);
         let read = generic.inputs.iter().map(|input| input.array).chain(generic.captures(ir));
         let mut changes = read.filter_map(|array| self.changes.get(&root(ir, array)));
-        changes.all(|at| at.get(at.partition_point(|&each| each <= from)).is_none_or(|&next| next > to))
+        changes.all(|at| {
+            at.get(at.partition_point(|&each| each <= from)).is_none_or(|&next| next > to)
+        })
     }
 }

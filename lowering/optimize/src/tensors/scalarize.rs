@@ -18,16 +18,23 @@ use crate::cost::runs;
 use crate::tuning::{ASSUMED_TRIPS, MAX_SCALARS, MAX_UNROLLED, MIN_RUNS, Tuning};
 use crate::walk::{each_function, on_tensors};
 
-pub static SCALARIZE: Pass =
-    Pass::new("scalarize", "Scalarize", "keeps tiny tensors in loops as single numbers", |module| {
+pub static SCALARIZE: Pass = Pass::new(
+    "scalarize",
+    "Scalarize",
+    "keeps tiny tensors in loops as single numbers",
+    |module| {
         each_function(module, |ir, function, tuning| {
-            if let Some(body) = ir.body(function).filter(|_| ir.walk(function).any(|op| scf::is_control_flow(ir, op))) {
+            if let Some(body) = ir
+                .body(function)
+                .filter(|_| ir.walk(function).any(|op| scf::is_control_flow(ir, op)))
+            {
                 Scalars { tuning, limit: 1, numbers: FxHashMap::default() }.visit(ir, body);
                 erase_dead_code(ir, function);
             }
         })
-    })
-    .with_options(&[MAX_SCALARS, MIN_RUNS, MAX_UNROLLED, ASSUMED_TRIPS]);
+    },
+)
+.with_options(&[MAX_SCALARS, MIN_RUNS, MAX_UNROLLED, ASSUMED_TRIPS]);
 
 struct Scalars<'a> {
     tuning: &'a Tuning,
@@ -56,12 +63,14 @@ impl Scalars<'_> {
     }
 
     fn limit_in(&self, ir: &Ir, block: Block) -> u64 {
-        let is_busy = ir.last_op(block).is_some_and(|op| runs(ir, op, self.tuning) >= self.tuning.min_runs);
+        let is_busy =
+            ir.last_op(block).is_some_and(|op| runs(ir, op, self.tuning) >= self.tuning.min_runs);
         if is_busy { self.tuning.max_scalars } else { 1 }
     }
 
     fn is_tiny(&self, ir: &Ir, value: Value) -> bool {
-        tensor::is_tensor(ir, value) && Layout::of_type(ir, ir.type_of(value)).is_some_and(|it| it.count() <= self.limit)
+        tensor::is_tensor(ir, value)
+            && Layout::of_type(ir, ir.type_of(value)).is_some_and(|it| it.count() <= self.limit)
     }
 
     /// Gives what stands for the results, or `None` if the op stays.
@@ -69,9 +78,13 @@ impl Scalars<'_> {
         let result = builder.results(op).next()?;
         let operands = builder.operands(op).collect_vec();
         let numbers = match builder.def(op) {
-            _ if let Some(generic) = on_tensors(builder, op) => return self.convert_generic(builder, &generic),
+            _ if let Some(generic) = on_tensors(builder, op) => {
+                return self.convert_generic(builder, &generic);
+            }
             def if *def == tensor::EXTRACT => {
-                let number = self.known(builder, operands[0], &operands[1..]).filter(|&number| number != result);
+                let number = self
+                    .known(builder, operands[0], &operands[1..])
+                    .filter(|&number| number != result);
                 return Some(vec![number?]);
             }
             def if *def == tensor::INSERT && self.is_tiny(builder, result) => {
@@ -82,10 +95,14 @@ impl Scalars<'_> {
             }
             def if *def == views::INSERT_SLICE && self.is_tiny(builder, operands[0]) => {
                 let slice: Slice = builder.view(op)?;
-                let part = self.numbers(builder, operands[0]).into_iter().zip(places(builder, &slice));
-                let is_static = slice.ranges.iter().all(|range| matches!(range.offset, Offset::Static(_)));
+                let part =
+                    self.numbers(builder, operands[0]).into_iter().zip(places(builder, &slice));
+                let is_static =
+                    slice.ranges.iter().all(|range| matches!(range.offset, Offset::Static(_)));
                 if !is_static || !self.is_tiny(builder, result) {
-                    return Some(vec![part.fold(slice.whole, |whole, (number, place)| tensor::insert(builder, number, whole, place))]);
+                    return Some(vec![part.fold(slice.whole, |whole, (number, place)| {
+                        tensor::insert(builder, number, whole, place)
+                    })]);
                 }
                 let mut numbers = self.numbers(builder, slice.whole);
                 for (number, place) in part {
@@ -96,10 +113,15 @@ impl Scalars<'_> {
             def if *def == views::EXTRACT_SLICE && self.is_tiny(builder, result) => {
                 let slice: Slice = builder.view(op)?;
                 let places = places(builder, &slice).into_iter();
-                let read = |place: Vec<_>| self.known(builder, slice.whole, &place).unwrap_or_else(|| tensor::extract(builder, slice.whole, place));
+                let read = |place: Vec<_>| {
+                    self.known(builder, slice.whole, &place)
+                        .unwrap_or_else(|| tensor::extract(builder, slice.whole, place))
+                };
                 places.map(read).collect()
             }
-            _ if views::is_reshape(builder, op) && self.is_tiny(builder, result) => self.numbers(builder, operands[0]),
+            _ if views::is_reshape(builder, op) && self.is_tiny(builder, result) => {
+                self.numbers(builder, operands[0])
+            }
             _ => return None,
         };
         Some(vec![self.assemble(builder, result, numbers)])
@@ -109,23 +131,40 @@ impl Scalars<'_> {
         let max_iterations = self.limit * self.tuning.max_unrolled;
         let is_tiny = generic.iterations() <= max_iterations
             && generic.outputs.iter().all(|output| self.is_tiny(builder, output.array))
-            && generic.inputs.iter().all(|input| Layout::of(builder, input.array).count() <= max_iterations);
+            && generic
+                .inputs
+                .iter()
+                .all(|input| Layout::of(builder, input.array).count() <= max_iterations);
         if !is_tiny {
             self.pass_numbers(builder, generic);
             return None;
         }
-        let mut arrays = generic.accesses().map(|access| self.numbers(builder, access.array)).collect_vec();
+        let mut arrays =
+            generic.accesses().map(|access| self.numbers(builder, access.array)).collect_vec();
         for iteration in 0..generic.iterations() {
             let counters = subscripts_of(&generic.extents(), iteration);
-            let positions = generic.accesses().map(|access| position_at(builder, access, &counters)).collect_vec();
-            let elements = arrays.iter().zip(&positions).map(|(numbers, &position)| numbers[position]).collect_vec();
-            let results = generic.evaluate(builder, &elements, |inner, level| arith::index(inner, counters[level] as i64));
+            let positions = generic
+                .accesses()
+                .map(|access| position_at(builder, access, &counters))
+                .collect_vec();
+            let elements = arrays
+                .iter()
+                .zip(&positions)
+                .map(|(numbers, &position)| numbers[position])
+                .collect_vec();
+            let results = generic.evaluate(builder, &elements, |inner, level| {
+                arith::index(inner, counters[level] as i64)
+            });
             for (output, result) in (generic.inputs.len()..).zip(results) {
                 arrays[output][positions[output]] = result;
             }
         }
         let outputs = generic.outputs.iter().zip(arrays.drain(generic.inputs.len()..));
-        Some(outputs.map(|(output, numbers)| self.assemble(builder, output.array, numbers)).collect())
+        Some(
+            outputs
+                .map(|(output, numbers)| self.assemble(builder, output.array, numbers))
+                .collect(),
+        )
     }
 
     /// A larger op takes an input of one element as that number, if it is at hand.
@@ -135,7 +174,9 @@ impl Scalars<'_> {
                 ir.replace_uses(element, number);
             }
         }
-        if let Some(fewer) = on_tensors(ir, generic.op).filter(|it| it.inputs.len() < generic.inputs.len()) {
+        if let Some(fewer) =
+            on_tensors(ir, generic.op).filter(|it| it.inputs.len() < generic.inputs.len())
+        {
             fewer.replace(ir, &fewer.nest);
         }
     }
@@ -148,11 +189,16 @@ impl Scalars<'_> {
     fn numbers(&mut self, ir: &mut Ir, tensor: Value) -> Vec<Value> {
         let read = || {
             let (layout, source) = (Layout::of(ir, tensor), ir.defining_op(tensor));
-            let place = source.map(Place::After).or(ir.defining_block(tensor).map(Place::Start)).expect("it is defined");
+            let place = source
+                .map(Place::After)
+                .or(ir.defining_block(tensor).map(Place::Start))
+                .expect("it is defined");
             let literal = arith::value_of(ir, tensor).and_then(|value| ir.as_dense(value));
             let literal = literal.map(|(_, elements)| ir.numbers(elements).collect_vec());
-            let is_empty = source.is_some_and(|op| ir.is(op, &tensor::EMPTY)) && layout.element == Type::F64;
-            let (literal, location) = (literal.or(is_empty.then(|| vec![0.0])), ir.value_location(tensor));
+            let is_empty =
+                source.is_some_and(|op| ir.is(op, &tensor::EMPTY)) && layout.element == Type::F64;
+            let (literal, location) =
+                (literal.or(is_empty.then(|| vec![0.0])), ir.value_location(tensor));
             let builder = &mut Builder::new(ir, place, location);
             let read = |index: u64| match &literal {
                 Some(numbers) => arith::float(builder, numbers[index as usize % numbers.len()]),
@@ -169,10 +215,13 @@ impl Scalars<'_> {
     /// A tensor like `model`, with these elements.
     fn assemble(&mut self, builder: &mut Builder, model: Value, numbers: Vec<Value>) -> Value {
         let Layout { shape, element, .. } = Layout::of(builder, model);
-        let tensor = (0..).zip(&numbers).fold(tensor::empty(builder, &shape, element), |tensor, (index, &number)| {
-            let place = constant_place(builder, &shape, index);
-            tensor::insert(builder, number, tensor, place)
-        });
+        let tensor = (0..).zip(&numbers).fold(
+            tensor::empty(builder, &shape, element),
+            |tensor, (index, &number)| {
+                let place = constant_place(builder, &shape, index);
+                tensor::insert(builder, number, tensor, place)
+            },
+        );
         self.numbers.insert(tensor, numbers);
         tensor
     }
@@ -195,7 +244,10 @@ impl scf::Carrier for Scalars<'_> {
 }
 
 fn constant_place(builder: &mut Builder, shape: &[u64], index: u64) -> Vec<Value> {
-    subscripts_of(shape, index).into_iter().map(|subscript| arith::index(builder, subscript as i64)).collect()
+    subscripts_of(shape, index)
+        .into_iter()
+        .map(|subscript| arith::index(builder, subscript as i64))
+        .collect()
 }
 
 /// The subscripts, in the whole, of each element of a slice.
@@ -204,7 +256,9 @@ fn places(builder: &mut Builder, slice: &Slice) -> Vec<Vec<Value>> {
     let mut place = |index| {
         let subscript = |(range, step): (&views::Range, u64)| match range.offset {
             Offset::Static(offset) => arith::index(builder, offset + range.stride * step as i64),
-            Offset::Dynamic(offset) => (Linear::counter(0) + range.stride * step as i64).evaluate(builder, |_, _| offset),
+            Offset::Dynamic(offset) => {
+                (Linear::counter(0) + range.stride * step as i64).evaluate(builder, |_, _| offset)
+            }
         };
         slice.ranges.iter().zip(subscripts_of(&sizes, index)).map(subscript).collect()
     };
@@ -215,13 +269,19 @@ fn places(builder: &mut Builder, slice: &Slice) -> Vec<Vec<Value>> {
 fn position(ir: &Ir, tensor: Value, place: &[Value]) -> Option<usize> {
     let shape = Layout::of(ir, tensor).shape;
     let term = |(&subscript, &extent, stride): (_, &u64, i64)| {
-        arith::as_integer(ir, subscript).filter(|known| (0..extent as i64).contains(known)).map(|known| (known * stride) as usize)
+        arith::as_integer(ir, subscript)
+            .filter(|known| (0..extent as i64).contains(known))
+            .map(|known| (known * stride) as usize)
     };
     izip!(place, &shape, row_major(&shape)).map(term).sum()
 }
 
 fn position_at(ir: &Ir, access: &Access, counters: &[u64]) -> usize {
     let counters = counters.iter().map(|&counter| Linear::constant(counter as i64)).collect_vec();
-    let terms = access.substitute(&counters).subscripts.into_iter().zip(Layout::of(ir, access.array).strides());
+    let terms = access
+        .substitute(&counters)
+        .subscripts
+        .into_iter()
+        .zip(Layout::of(ir, access.array).strides());
     terms.map(|(subscript, stride)| (subscript.constant * stride) as usize).sum()
 }

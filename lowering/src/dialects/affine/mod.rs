@@ -4,15 +4,16 @@ mod syntax;
 
 use ir_core::text::Piece::{Attributes, Custom, Operand, Text};
 use ir_core::{
-    AffineExpr, AffineMap, AttributeData, Block, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, OpView, Place,
-    Property, Traits, Type, Value, Verdict,
+    AffineExpr, AffineMap, AttributeData, Block, Builder, Constraint, Dialect, Ir, NewOp, Op,
+    OpDef, OpView, Place, Property, Traits, Type, Value, Verdict,
 };
 use smallvec::SmallVec;
 
 use super::forms::{BUFFER, NUMBERS, accessed_position, reader, segments, verify_access};
 use super::layout::Layout;
 
-pub static DIALECT: Dialect = Dialect::partial("affine", &[&FOR, &YIELD, &LOAD, &STORE, &APPLY, &MIN, &MAX]);
+pub static DIALECT: Dialect =
+    Dialect::partial("affine", &[&FOR, &YIELD, &LOAD, &STORE, &APPLY, &MIN, &MAX]);
 
 pub static FOR: OpDef = OpDef {
     summary: "a loop from the greatest of its lower bounds up to the least of its upper ones",
@@ -23,7 +24,8 @@ pub static FOR: OpDef = OpDef {
         map_property(BOUNDS[1]),
         Property::integer("step"),
         segments(|ir, op| {
-            let [lower, upper] = BOUNDS.map(|name| map_of(ir, op, name).map_or(0, AffineMap::operand_count));
+            let [lower, upper] =
+                BOUNDS.map(|name| map_of(ir, op, name).map_or(0, AffineMap::operand_count));
             format!("array<i32: {lower}, {upper}, 0>")
         }),
     ],
@@ -38,7 +40,8 @@ pub static YIELD: OpDef = OpDef {
     traits: Traits::TERMINATOR,
     syntax: Some(&[Attributes]),
     verify: Some(|ir, op| {
-        let is_in_loop = ir.parent_op(op).is_some_and(|parent| ir.name(parent).starts_with("affine."));
+        let is_in_loop =
+            ir.parent_op(op).is_some_and(|parent| ir.name(parent).starts_with("affine."));
         ir.require(op, is_in_loop, "`affine.yield` must end the body of a loop")
     }),
     ..OpDef::named("affine.yield")
@@ -70,13 +73,19 @@ pub static APPLY: OpDef = OpDef {
     syntax: Some(&[Text(" "), Custom(syntax::APPLICATION), Attributes]),
     verify: Some(|ir, op| {
         let results = verify_map(ir, op)?;
-        ir.require(op, results == 1 || results > 1 && !ir.is(op, &APPLY), "this map has the wrong number of results")
+        ir.require(
+            op,
+            results == 1 || results > 1 && !ir.is(op, &APPLY),
+            "this map has the wrong number of results",
+        )
     }),
     ..OpDef::named("affine.apply")
 };
 
-pub static MIN: OpDef = OpDef { name: "affine.min", summary: "the least of a map's values", ..APPLY };
-pub static MAX: OpDef = OpDef { name: "affine.max", summary: "the greatest of a map's values", ..APPLY };
+pub static MIN: OpDef =
+    OpDef { name: "affine.min", summary: "the least of a map's values", ..APPLY };
+pub static MAX: OpDef =
+    OpDef { name: "affine.max", summary: "the greatest of a map's values", ..APPLY };
 
 const BOUNDS: [&str; 2] = ["lowerBoundMap", "upperBoundMap"];
 
@@ -125,7 +134,8 @@ impl OpView for For {
 
 impl OpView for Element {
     fn of(ir: &Ir, op: Op) -> Option<Self> {
-        let position = (ir.is(op, &LOAD) || ir.is(op, &STORE)).then(|| accessed_position(ir, op))?;
+        let position =
+            (ir.is(op, &LOAD) || ir.is(op, &STORE)).then(|| accessed_position(ir, op))?;
         Some(Element { memref: ir.operand(op, position), subscripts: ir.view(op)? })
     }
 }
@@ -138,13 +148,21 @@ impl For {
 
     pub fn trips(&self) -> Option<u64> {
         let range = self.range()?;
-        Some(if range.is_empty() { 0 } else { range.end.abs_diff(range.start).div_ceil(self.step as u64) })
+        Some(if range.is_empty() {
+            0
+        } else {
+            range.end.abs_diff(range.start).div_ceil(self.step as u64)
+        })
     }
 }
 
 impl Element {
     /// In `subscripts`, variable `n` is `counters[n]`.
-    pub fn new(memref: Value, counters: &[Value], subscripts: impl IntoIterator<Item = AffineExpr>) -> Element {
+    pub fn new(
+        memref: Value,
+        counters: &[Value],
+        subscripts: impl IntoIterator<Item = AffineExpr>,
+    ) -> Element {
         let map = AffineMap::of_dimensions(counters.len(), subscripts);
         Element { memref, subscripts: Applied { map, operands: counters.into() } }
     }
@@ -176,12 +194,18 @@ impl Element {
 
 /// Inserts one loop for each extent. `fill` builds the innermost body from the counters, outermost
 /// first.
-pub fn loop_nest(builder: &mut Builder, extents: &[u64], fill: impl FnOnce(&mut Builder, &[Value])) {
+pub fn loop_nest(
+    builder: &mut Builder,
+    extents: &[u64],
+    fill: impl FnOnce(&mut Builder, &[Value]),
+) {
     let mut counters = SmallVec::<Value, 4>::new();
     let mut inner = builder.at(builder.place);
     for &extent in extents {
         let (region, body) = inner.ir.new_body(&[Type::INDEX], inner.location);
-        let mut op = NewOp::new(&FOR).region(region).property("step", inner.integer_attribute(1, Type::INDEX));
+        let mut op = NewOp::new(&FOR)
+            .region(region)
+            .property("step", inner.integer_attribute(1, Type::INDEX));
         for (name, bound) in BOUNDS.into_iter().zip([0, extent as i64]) {
             op = op.property(name, inner.affine_map_attribute(AffineMap::constant(bound)));
         }
@@ -194,9 +218,11 @@ pub fn loop_nest(builder: &mut Builder, extents: &[u64], fill: impl FnOnce(&mut 
 }
 
 const fn map_property(name: &'static str) -> Property {
-    Property::new(name, "a map that divides only by positive constants", |data| {
-        matches!(data, AttributeData::AffineMap(map) if map.results.iter().all(AffineExpr::is_total))
-    })
+    Property::new(
+        name,
+        "a map that divides only by positive constants",
+        |data| matches!(data, AttributeData::AffineMap(map) if map.results.iter().all(AffineExpr::is_total)),
+    )
 }
 
 fn map_of<'ir>(ir: &'ir Ir, op: Op, name: &str) -> Option<&'ir AffineMap> {
@@ -206,7 +232,11 @@ fn map_of<'ir>(ir: &'ir Ir, op: Op, name: &str) -> Option<&'ir AffineMap> {
 /// Gives the number of the map's results.
 fn verify_map(ir: &Ir, op: Op) -> Result<usize, toy_source::Diagnostic> {
     let applied = ir.view::<Applied>(op).filter(|it| it.operands.len() == it.map.operand_count());
-    Ok(applied.ok_or_else(|| ir.error(op, "the map needs an operand for each variable"))?.map.results.len())
+    Ok(applied
+        .ok_or_else(|| ir.error(op, "the map needs an operand for each variable"))?
+        .map
+        .results
+        .len())
 }
 
 fn verify_for(ir: &Ir, op: Op) -> Verdict {

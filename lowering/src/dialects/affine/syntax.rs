@@ -19,7 +19,9 @@ pub const APPLICATION: Directive = Directive {
         draft.add_result(Type::INDEX);
         parse_application(parser, draft, "map")
     },
-    print: |printer, op| printer.ir.view(op).iter().for_each(|applied| print_application(printer, applied)),
+    print: |printer, op| {
+        printer.ir.view(op).iter().for_each(|applied| print_application(printer, applied))
+    },
 };
 
 fn parse_application(parser: &mut Parser, draft: &mut Draft, property: &'static str) -> Parsed<()> {
@@ -100,20 +102,27 @@ fn parse_element(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
         })?;
         subscript.ok_or_else(|| Diagnostic::error(span, "this subscript is too long"))
     })?;
-    let (symbols, dimensions): (Vec<usize>, Vec<usize>) = (0..mentions.len()).partition(|&each| mentions[each].1);
+    let (symbols, dimensions): (Vec<usize>, Vec<usize>) =
+        (0..mentions.len()).partition(|&each| mentions[each].1);
     let mut positions = vec![0; mentions.len()];
     for (position, &mention) in dimensions.iter().chain(&symbols).enumerate() {
         positions[mention] = position;
         draft.operands.push(mentions[mention].0);
     }
-    let results = subscripts.iter().map(|subscript| subscript.renumbered(&|mention| positions[mention])).collect();
+    let results = subscripts
+        .iter()
+        .map(|subscript| subscript.renumbered(&|mention| positions[mention]))
+        .collect();
     let map = AffineMap { dimensions: dimensions.len(), symbols: symbols.len(), results };
     draft.set("map", parser.ir.affine_map_attribute(map));
     parse_accessed_type(parser, draft)
 }
 
 fn print_element(printer: &mut Printer, op: Op) {
-    let Some(Element { memref, subscripts: Applied { map, operands } }) = printer.ir.view(op) else { return };
+    let Some(Element { memref, subscripts: Applied { map, operands } }) = printer.ir.view(op)
+    else {
+        return;
+    };
     printer.value(memref).text("[").list(&map.results, |printer, subscript| {
         let mut text = String::new();
         subscript.write(&mut text, &|out, position| {

@@ -31,9 +31,13 @@ impl OpView for Generic {
     fn of(ir: &Ir, op: Op) -> Option<Generic> {
         let body = ir.is(op, &GENERIC).then(|| ir.body(op))??;
         let Structure { inputs, loops, operands } = Structure::of(ir, op)?;
-        let loops = loops.into_iter().map(|(extent, is_reduction)| Loop { extent, is_reduction }).collect();
-        let (mut nest, mut elements) = (Nest { loops, inputs: Vec::new(), outputs: Vec::new() }, Vec::new());
-        for (position, ((_, subscripts), element)) in operands.into_iter().zip(ir.arguments(body)).enumerate() {
+        let loops =
+            loops.into_iter().map(|(extent, is_reduction)| Loop { extent, is_reduction }).collect();
+        let (mut nest, mut elements) =
+            (Nest { loops, inputs: Vec::new(), outputs: Vec::new() }, Vec::new());
+        for (position, ((_, subscripts), element)) in
+            operands.into_iter().zip(ir.arguments(body)).enumerate()
+        {
             if position >= inputs || ir.is_used(element) {
                 let list = if position < inputs { &mut nest.inputs } else { &mut nest.outputs };
                 list.push(Access { array: ir.operand(op, position), subscripts });
@@ -82,7 +86,10 @@ impl Generic {
     pub fn as_copy(&self, ir: &Ir) -> Option<(Value, Value)> {
         let ([from], [to]) = (&self.inputs[..], &self.outputs[..]) else { return None };
         let is_own = |access: &Access| *access == Access::own(access.array, self.loops.len());
-        let is_copy = is_own(from) && is_own(to) && self.ops(ir).next().is_none() && self.yielded(ir) == self.elements[..1];
+        let is_copy = is_own(from)
+            && is_own(to)
+            && self.ops(ir).next().is_none()
+            && self.yielded(ir) == self.elements[..1];
         is_copy.then_some((from.array, to.array))
     }
 
@@ -91,9 +98,16 @@ impl Generic {
         let combiner = |(next, &so_far): (Value, &Value)| {
             let op = ir.defining_op(next)?;
             let is_private = ir.users(so_far).eq([op]) && ir.users(next).count() == 1;
-            Some(Combiner { def: ir.def(op), identity: arith::identity(ir.def(op)).filter(|_| is_private)? })
+            Some(Combiner {
+                def: ir.def(op),
+                identity: arith::identity(ir.def(op)).filter(|_| is_private)?,
+            })
         };
-        self.yielded(ir).into_iter().zip(&self.elements[self.inputs.len()..]).map(combiner).collect()
+        self.yielded(ir)
+            .into_iter()
+            .zip(&self.elements[self.inputs.len()..])
+            .map(combiner)
+            .collect()
     }
 
     /// Inserts a copy of the body, for these `elements`, and gives what it yields. `counter` makes the
@@ -105,15 +119,20 @@ impl Generic {
         mut counter: impl FnMut(&mut Builder, usize) -> Value,
     ) -> Vec<Value> {
         let outer_location = builder.location;
-        let mut values: FxHashMap<Value, Value> = self.elements.iter().copied().zip(elements.iter().copied()).collect();
-        let copy_of = |values: &FxHashMap<_, _>, value| values.get(&value).copied().unwrap_or(value);
+        let mut values: FxHashMap<Value, Value> =
+            self.elements.iter().copied().zip(elements.iter().copied()).collect();
+        let copy_of =
+            |values: &FxHashMap<_, _>, value| values.get(&value).copied().unwrap_or(value);
         for op in self.ops(builder).collect_vec() {
             builder.location = builder.location(op);
-            if let Some(level) = builder.integer_property(op, "dim").filter(|_| builder.is(op, &INDEX)) {
+            if let Some(level) =
+                builder.integer_property(op, "dim").filter(|_| builder.is(op, &INDEX))
+            {
                 values.insert(builder.result(op), counter(builder, level as usize));
                 continue;
             }
-            let new = NewOp::like(builder, op).operands(builder.operands(op).map(|each| copy_of(&values, each)));
+            let new = NewOp::like(builder, op)
+                .operands(builder.operands(op).map(|each| copy_of(&values, each)));
             let copy = builder.insert(new.results(builder.result_types(op)));
             values.extend(builder.results(op).zip(builder.results(copy)));
         }
@@ -125,7 +144,10 @@ impl Generic {
     /// so the old op is left for the caller to erase.
     pub fn move_body(&self, builder: &mut Builder, nest: &Nest) -> Op {
         nest.build(builder, |inner, elements| {
-            self.elements.iter().zip(elements).for_each(|(&old, &new)| inner.replace_uses(old, new));
+            self.elements
+                .iter()
+                .zip(elements)
+                .for_each(|(&old, &new)| inner.replace_uses(old, new));
             scf::inline_block(inner, self.body, &[])
         })
     }

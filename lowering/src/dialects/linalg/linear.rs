@@ -32,7 +32,8 @@ impl Linear {
             AffineExpr::Variable(level) => return Some(Linear::counter(*level)),
             AffineExpr::Constant(constant) => Linear::constant(*constant),
             AffineExpr::Binary(operator, sides) => {
-                let (left, right) = (Linear::from_affine(&sides[0])?, Linear::from_affine(&sides[1])?);
+                let (left, right) =
+                    (Linear::from_affine(&sides[0])?, Linear::from_affine(&sides[1])?);
                 match (operator, left.as_constant(), right.as_constant()) {
                     (AffineOperator::Add, ..) => left + right,
                     (AffineOperator::Mul, _, Some(factor)) => left * factor,
@@ -50,10 +51,14 @@ impl Linear {
     pub fn to_affine(&self) -> AffineExpr {
         let terms = self.terms().map(|(level, factor)| match factor {
             1 => AffineExpr::Variable(level),
-            _ => AffineExpr::Variable(level).combine(AffineOperator::Mul, AffineExpr::Constant(factor)),
+            _ => AffineExpr::Variable(level)
+                .combine(AffineOperator::Mul, AffineExpr::Constant(factor)),
         });
-        let terms = terms.chain((self.constant != 0).then_some(AffineExpr::Constant(self.constant)));
-        terms.reduce(|sum, term| sum.combine(AffineOperator::Add, term)).unwrap_or(AffineExpr::Constant(0))
+        let terms =
+            terms.chain((self.constant != 0).then_some(AffineExpr::Constant(self.constant)));
+        terms
+            .reduce(|sum, term| sum.combine(AffineOperator::Add, term))
+            .unwrap_or(AffineExpr::Constant(0))
     }
 
     pub fn terms(&self) -> impl Iterator<Item = (usize, i64)> + Clone {
@@ -78,7 +83,9 @@ impl Linear {
 
     /// With `counters[n]` in place of the counter of level `n`. This composes index maps.
     pub fn substitute(&self, counters: &[Linear]) -> Linear {
-        self.terms().fold(Linear::constant(self.constant), |sum, (level, factor)| sum + counters[level].clone() * factor)
+        self.terms().fold(Linear::constant(self.constant), |sum, (level, factor)| {
+            sum + counters[level].clone() * factor
+        })
     }
 
     /// The least and the greatest value, when each counter runs from 0 to before its extent.
@@ -90,7 +97,11 @@ impl Linear {
     }
 
     /// Inserts the arithmetic. `counter` gives the value of each level's.
-    pub fn evaluate(&self, builder: &mut Builder, mut counter: impl FnMut(&mut Builder, usize) -> Value) -> Value {
+    pub fn evaluate(
+        &self,
+        builder: &mut Builder,
+        mut counter: impl FnMut(&mut Builder, usize) -> Value,
+    ) -> Value {
         let (mut terms, mut constant) = (SmallVec::<Value, 4>::new(), self.constant);
         for (level, factor) in self.terms() {
             let counter = counter(builder, level);
@@ -106,7 +117,10 @@ impl Linear {
         if constant != 0 || terms.is_empty() {
             terms.push(arith::index(builder, constant));
         }
-        terms.into_iter().reduce(|sum, term| arith::apply(builder, &arith::ADDI, &[sum, term])).expect("it has a term")
+        terms
+            .into_iter()
+            .reduce(|sum, term| arith::apply(builder, &arith::ADDI, &[sum, term]))
+            .expect("it has a term")
     }
 }
 
@@ -115,8 +129,13 @@ impl Add for Linear {
 
     fn add(self, other: Linear) -> Linear {
         let merged = self.terms().merge(other.terms());
-        let terms = merged.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1.saturating_add(b.1))) } else { Err((a, b)) });
-        Linear { terms: terms.filter(|&(_, factor)| factor != 0).collect(), constant: self.constant.saturating_add(other.constant) }
+        let terms = merged.coalesce(|a, b| {
+            if a.0 == b.0 { Ok((a.0, a.1.saturating_add(b.1))) } else { Err((a, b)) }
+        });
+        Linear {
+            terms: terms.filter(|&(_, factor)| factor != 0).collect(),
+            constant: self.constant.saturating_add(other.constant),
+        }
     }
 }
 
@@ -132,7 +151,10 @@ impl Mul<i64> for Linear {
     type Output = Linear;
 
     fn mul(self, by: i64) -> Linear {
-        let terms = self.terms().filter(|_| by != 0).map(|(level, factor)| (level, factor.saturating_mul(by)));
+        let terms = self
+            .terms()
+            .filter(|_| by != 0)
+            .map(|(level, factor)| (level, factor.saturating_mul(by)));
         Linear { terms: terms.collect(), constant: self.constant.saturating_mul(by) }
     }
 }

@@ -52,13 +52,18 @@ impl Access {
     pub fn broadcast(ir: &Ir, array: Value, extents: &[u64]) -> Access {
         let shape = Layout::of(ir, array).shape;
         let levels = extents.len() - shape.len()..;
-        let subscript = |(&extent, level)| if extent == extents[level] { Linear::counter(level) } else { Linear::default() };
+        let subscript = |(&extent, level)| {
+            if extent == extents[level] { Linear::counter(level) } else { Linear::default() }
+        };
         Access { array, subscripts: shape.iter().zip(levels).map(subscript).collect() }
     }
 
     /// With `counters[n]` in place of the counter of level `n`.
     pub fn substitute(&self, counters: &[Linear]) -> Access {
-        Access { array: self.array, subscripts: self.subscripts.iter().map(|each| each.substitute(counters)).collect() }
+        Access {
+            array: self.array,
+            subscripts: self.subscripts.iter().map(|each| each.substitute(counters)).collect(),
+        }
     }
 
     /// Whether the loop at `level` moves it.
@@ -69,16 +74,25 @@ impl Access {
     /// How many elements a step of the loop at `level` moves it.
     pub fn stride(&self, ir: &Ir, level: usize) -> i64 {
         let strides = Layout::of(ir, self.array).strides();
-        self.subscripts.iter().zip(strides).map(|(subscript, stride)| subscript.factor(level) * stride).sum()
+        self.subscripts
+            .iter()
+            .zip(strides)
+            .map(|(subscript, stride)| subscript.factor(level) * stride)
+            .sum()
     }
 
     /// MLIR wants a counter to run through all of its dimension, so `a[2 * i + 1]` becomes `b[i]` of
     /// a slice.
     fn fitted(&self, builder: &mut Builder, loops: &[Loop]) -> Access {
-        let (mut slice, mut subscripts) = (Slice::all(builder, self.array), self.subscripts.clone());
+        let (mut slice, mut subscripts) =
+            (Slice::all(builder, self.array), self.subscripts.clone());
         for (range, subscript) in slice.ranges.iter_mut().zip(&mut subscripts) {
             if let Ok((level, stride @ 1..)) = subscript.terms().exactly_one().map_err(drop) {
-                *range = Range { offset: Offset::Static(subscript.constant), size: loops[level].extent, stride };
+                *range = Range {
+                    offset: Offset::Static(subscript.constant),
+                    size: loops[level].extent,
+                    stride,
+                };
                 *subscript = Linear::counter(level);
             }
         }
@@ -90,7 +104,11 @@ impl Nest {
     /// Parallel loops over all of `output`.
     pub fn over(ir: &Ir, output: Value, inputs: Vec<Access>) -> Nest {
         let shape = Layout::of(ir, output).shape;
-        Nest { loops: Loop::parallel(&shape), inputs, outputs: vec![Access::own(output, shape.len())] }
+        Nest {
+            loops: Loop::parallel(&shape),
+            inputs,
+            outputs: vec![Access::own(output, shape.len())],
+        }
     }
 
     pub fn extents(&self) -> Shape {
@@ -116,13 +134,26 @@ impl Nest {
 
     /// Inserts the op. `body` takes an element for each of the `accesses`, and gives one for each
     /// output.
-    pub fn build(&self, builder: &mut Builder, body: impl FnOnce(&mut Builder, &[Value]) -> Vec<Value>) -> Op {
+    pub fn build(
+        &self,
+        builder: &mut Builder,
+        body: impl FnOnce(&mut Builder, &[Value]) -> Vec<Value>,
+    ) -> Op {
         // What is read twice, as in `a * a`, is one operand.
         let mut inputs = indexmap::IndexSet::with_hasher(rustc_hash::FxBuildHasher);
-        let positions: SmallVec<usize, 4> = self.inputs.iter().map(|input| inputs.insert_full(input).0).collect();
-        let mut operands = inputs.into_iter().chain(&self.outputs).map(|each| each.fitted(builder, &self.loops)).collect_vec();
+        let positions: SmallVec<usize, 4> =
+            self.inputs.iter().map(|input| inputs.insert_full(input).0).collect();
+        let mut operands = inputs
+            .into_iter()
+            .chain(&self.outputs)
+            .map(|each| each.fitted(builder, &self.loops))
+            .collect_vec();
         for level in 0..self.loops.len() {
-            if !operands.iter().flat_map(|each| &each.subscripts).any(|each| each.as_counter() == Some(level)) {
+            if !operands
+                .iter()
+                .flat_map(|each| &each.subscripts)
+                .any(|each| each.as_counter() == Some(level))
+            {
                 operands.insert(operands.len() - self.outputs.len(), self.measure(builder, level));
             }
         }
@@ -131,10 +162,20 @@ impl Nest {
         let layouts = operands.iter().map(|each| Layout::of(builder, each.array)).collect_vec();
         let elements = layouts.iter().map(|layout| layout.element).collect_vec();
         let (region, block) = builder.ir.new_body(&elements, builder.location);
-        let map = |each: &Access| AffineMap::of_dimensions(self.loops.len(), each.subscripts.iter().map(Linear::to_affine));
+        let map = |each: &Access| {
+            AffineMap::of_dimensions(
+                self.loops.len(),
+                each.subscripts.iter().map(Linear::to_affine),
+            )
+        };
         let maps = operands.iter().map(|each| builder.affine_map_attribute(map(each))).collect();
-        let iterators = self.loops.iter().map(|each| ops::iterator(builder, each.is_reduction)).collect();
-        let results = self.outputs.iter().filter(|_| !layouts[0].is_buffer).map(|each| builder.type_of(each.array));
+        let iterators =
+            self.loops.iter().map(|each| ops::iterator(builder, each.is_reduction)).collect();
+        let results = self
+            .outputs
+            .iter()
+            .filter(|_| !layouts[0].is_buffer)
+            .map(|each| builder.type_of(each.array));
         let op = NewOp::new(&GENERIC)
             .results(results)
             .operands(operands.iter().map(|each| each.array))
@@ -144,7 +185,11 @@ impl Nest {
         let op = builder.insert(op.region(region));
 
         let arguments = builder.arguments(block);
-        let numbers = positions.into_iter().chain(first_output..operands.len()).map(|each| arguments.at(each)).collect_vec();
+        let numbers = positions
+            .into_iter()
+            .chain(first_output..operands.len())
+            .map(|each| arguments.at(each))
+            .collect_vec();
         let mut inner = builder.at(Place::End(block));
         let yielded = body(&mut inner, &numbers);
         inner.insert(NewOp::new(&YIELD).operands(yielded));
@@ -158,7 +203,9 @@ impl Nest {
             false => tensor::empty(builder, &shape, Type::F64),
             true => {
                 let strided = Some(Strided { strides: [0].into(), offset: Some(0) });
-                let ty = Layout { is_buffer: true, shape: shape.into(), element: Type::F64, strided }.to_type(builder);
+                let ty =
+                    Layout { is_buffer: true, shape: shape.into(), element: Type::F64, strided }
+                        .to_type(builder);
                 let cell = builder.memref_type(&[], Type::F64);
                 let cell = builder.value(NewOp::new(&memref::ALLOCA).result(cell));
                 builder.value(NewOp::new(&memref::REINTERPRET_CAST).operands([cell]).result(ty))

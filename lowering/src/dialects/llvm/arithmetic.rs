@@ -1,11 +1,15 @@
 //! Constants, arithmetic, comparisons and conversions. Most take vectors too, lane by lane.
 
 use ir_core::text::Directive;
-use ir_core::text::Piece::{self, Attributes, Custom, OperandType, OperandsFrom, ResultType, SharedType, Text};
+use ir_core::text::Piece::{
+    self, Attributes, Custom, OperandType, OperandsFrom, ResultType, SharedType, Text,
+};
 use ir_core::{Constraint, OpDef, Property, Traits};
 
 use super::types::{INTEGERS, POINTER, VALUE};
-use crate::dialects::arith::{parse_comparison, print_comparison, verify_choice, verify_comparison};
+use crate::dialects::arith::{
+    parse_comparison, print_comparison, verify_choice, verify_comparison,
+};
 use crate::dialects::forms::{BOOLEANS, FLOATS, arithmetic, cast, verify_constant};
 use crate::dialects::lanes::bits;
 
@@ -57,14 +61,12 @@ pub static FNEG: OpDef = on_floats("llvm.fneg", "flips the sign", &[FLOATS]);
 pub static TRUNC: OpDef =
     OpDef { properties: MAY_WRAP, ..cast("llvm.trunc", "to fewer bits", &[INTEGERS, INTEGERS]) };
 pub static ZEXT: OpDef = cast("llvm.zext", "to more bits, adding zeros", &[INTEGERS, INTEGERS]);
-pub static SITOFP: OpDef =
-    cast("llvm.sitofp", "a signed integer as a float", &[INTEGERS, FLOATS]);
+pub static SITOFP: OpDef = cast("llvm.sitofp", "a signed integer as a float", &[INTEGERS, FLOATS]);
 pub static UITOFP: OpDef =
     cast("llvm.uitofp", "an unsigned integer as a float", &[INTEGERS, FLOATS]);
 pub static FPTOSI: OpDef = cast("llvm.fptosi", "the whole part of a float", &[FLOATS, INTEGERS]);
 pub static FPEXT: OpDef = cast("llvm.fpext", "to a wider float", &[FLOATS, FLOATS]);
-pub static PTRTOINT: OpDef =
-    cast("llvm.ptrtoint", "an address as a number", &[POINTER, INTEGERS]);
+pub static PTRTOINT: OpDef = cast("llvm.ptrtoint", "an address as a number", &[POINTER, INTEGERS]);
 pub static BITCAST: OpDef = OpDef {
     verify: Some(|ir, op| {
         let keeps_bits = bits(ir, ir.operand_type(op, 0)) == bits(ir, ir.result_type(op));
@@ -119,7 +121,11 @@ const fn on_integers(
     OpDef { properties, ..arithmetic(name, summary, &[INTEGERS; 2]) }
 }
 
-const fn on_floats(name: &'static str, summary: &'static str, operands: &'static [Constraint]) -> OpDef {
+const fn on_floats(
+    name: &'static str,
+    summary: &'static str,
+    operands: &'static [Constraint],
+) -> OpDef {
     OpDef { properties: &[NO_FAST_MATH], ..arithmetic(name, summary, operands) }
 }
 

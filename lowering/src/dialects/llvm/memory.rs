@@ -106,10 +106,12 @@ pub static ATOMIC_ADD: OpDef = OpDef {
     ..OpDef::named("llvm.atomicrmw")
 };
 
-const PLAIN_ACCESS: &[Property] = &[Property::implied("ordering", |_, _| "0 : i64".into()), ALIGNMENT];
+const PLAIN_ACCESS: &[Property] =
+    &[Property::implied("ordering", |_, _| "0 : i64".into()), ALIGNMENT];
 
-const ALIGNMENT: Property = Property::new("alignment", "a power of two, up to 4096", |data| match *data {
-    AttributeData::Integer { value: bytes @ 1..=4096, .. } => bytes.count_ones() == 1,
-    _ => false,
-})
-.in_dictionary();
+const ALIGNMENT: Property =
+    Property::new("alignment", "a power of two, up to 4096", |data| match *data {
+        AttributeData::Integer { value: bytes @ 1..=4096, .. } => bytes.count_ones() == 1,
+        _ => false,
+    })
+    .in_dictionary();

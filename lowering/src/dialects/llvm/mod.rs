@@ -13,7 +13,9 @@ pub use self::arithmetic::*;
 pub use self::branches::*;
 pub use self::memory::*;
 pub use self::symbols::*;
-pub use self::types::{array_length, array_type, function_type, is_pointer, pointer_type, type_for};
+pub use self::types::{
+    array_length, array_type, function_type, is_pointer, pointer_type, type_for,
+};
 pub use self::vectors::*;
 
 #[rustfmt::skip]

@@ -56,7 +56,9 @@ pub const INTEGERS: Constraint = Constraint {
 };
 pub const VALUE: Constraint = Constraint {
     description: "a number, a vector or `!llvm.ptr`",
-    accepts: |ir, ty| bits(ir, ty).is_some() && lane_type(ir, ty) != Type::INDEX || is_pointer(ir, ty),
+    accepts: |ir, ty| {
+        bits(ir, ty).is_some() && lane_type(ir, ty) != Type::INDEX || is_pointer(ir, ty)
+    },
 };
 
 /// What stands for a number, a vector or a buffer.

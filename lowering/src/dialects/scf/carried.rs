@@ -17,7 +17,11 @@ pub trait Carrier {
 /// Inserts the new op, with the ops of the old one's blocks. The caller erases the old one.
 pub fn recarry(builder: &mut Builder, op: Op, carrier: &mut impl Carrier) -> Op {
     let operands = split_operands(builder, op, carrier);
-    let mut new = NewOp::like(builder, op).operands(operands).results(types(builder, builder.results(op), carrier));
+    let mut new = NewOp::like(builder, op).operands(operands).results(types(
+        builder,
+        builder.results(op),
+        carrier,
+    ));
     for region in builder.regions(op).to_vec() {
         let Some(&old) = builder.blocks(region).first() else {
             new = new.region(builder.new_region());
@@ -43,19 +47,38 @@ pub fn recarry(builder: &mut Builder, op: Op, carrier: &mut impl Carrier) -> Op 
 }
 
 fn types(ir: &Ir, values: impl Iterator<Item = Value>, carrier: &impl Carrier) -> Vec<Type> {
-    values.flat_map(|value| carrier.types(ir, value).unwrap_or_else(|| vec![ir.type_of(value)])).collect()
+    values
+        .flat_map(|value| carrier.types(ir, value).unwrap_or_else(|| vec![ir.type_of(value)]))
+        .collect()
 }
 
 fn split_operands(builder: &mut Builder, op: Op, carrier: &mut impl Carrier) -> Vec<Value> {
     let operands = builder.operands(op).collect_vec().into_iter();
-    operands.flat_map(|value| if carrier.types(builder, value).is_some() { carrier.split(builder, value) } else { vec![value] }).collect()
+    operands
+        .flat_map(|value| {
+            if carrier.types(builder, value).is_some() {
+                carrier.split(builder, value)
+            } else {
+                vec![value]
+            }
+        })
+        .collect()
 }
 
-fn join_all(builder: &mut Builder, old: impl Iterator<Item = Value>, mut new: impl Iterator<Item = Value>, carrier: &mut impl Carrier) {
+fn join_all(
+    builder: &mut Builder,
+    old: impl Iterator<Item = Value>,
+    mut new: impl Iterator<Item = Value>,
+    carrier: &mut impl Carrier,
+) {
     for value in old {
         match carrier.types(builder, value) {
-            Some(types) => carrier.join(builder, value, &new.by_ref().take(types.len()).collect_vec()),
-            None => builder.replace_uses(value, new.next().expect("a value that stays has one part")),
+            Some(types) => {
+                carrier.join(builder, value, &new.by_ref().take(types.len()).collect_vec())
+            }
+            None => {
+                builder.replace_uses(value, new.next().expect("a value that stays has one part"))
+            }
         }
     }
 }

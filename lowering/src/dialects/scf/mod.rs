@@ -5,14 +5,18 @@ mod carried;
 mod syntax;
 
 use ir_core::text::Piece::{Attributes, Custom, ImpliedOperandType, Operand, Text, TypedOperands};
-use ir_core::{Block, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, OpView, Place, Traits, Type, Value, Verdict};
+use ir_core::{
+    Block, Builder, Constraint, Dialect, Ir, NewOp, Op, OpDef, OpView, Place, Traits, Type, Value,
+    Verdict,
+};
 use rustc_hash::FxHashSet;
 
 pub use self::carried::{Carrier, recarry};
 use super::arith;
 use super::forms::{BOOLEAN, NUMBERS, TENSOR, segments};
 
-pub static DIALECT: Dialect = Dialect::partial("scf", &[&FOR, &PARALLEL, &WHILE, &IF, &YIELD, &CONDITION, &REDUCE]);
+pub static DIALECT: Dialect =
+    Dialect::partial("scf", &[&FOR, &PARALLEL, &WHILE, &IF, &YIELD, &CONDITION, &REDUCE]);
 
 pub static FOR: OpDef = OpDef {
     summary: "a loop from a lower bound up to an upper one, in positive steps",
@@ -42,7 +46,14 @@ pub static WHILE: OpDef = OpDef {
     syntax: Some(&[Custom(syntax::WHILE)]),
     verify: Some(|ir, op| {
         let (operands, results) = (ir.operand_types(op), ir.result_types(op));
-        verify_region(ir, op, 0, operands.clone(), &CONDITION, [Type::I1].into_iter().chain(results.clone()))?;
+        verify_region(
+            ir,
+            op,
+            0,
+            operands.clone(),
+            &CONDITION,
+            [Type::I1].into_iter().chain(results.clone()),
+        )?;
         verify_region(ir, op, 1, results, &YIELD, operands)
     }),
     ..OpDef::named("scf.while")
@@ -53,10 +64,17 @@ pub static IF: OpDef = OpDef {
     operands: &[BOOLEAN],
     more_results: Some(CARRIED),
     regions: 2,
-    syntax: Some(&[Text(" "), Operand(0), ImpliedOperandType(Type::I1), Custom(syntax::IF), Attributes]),
+    syntax: Some(&[
+        Text(" "),
+        Operand(0),
+        ImpliedOperandType(Type::I1),
+        Custom(syntax::IF),
+        Attributes,
+    ]),
     verify: Some(|ir, op| {
         let has_else = !ir.blocks(ir.regions(op)[1]).is_empty() || !ir.results(op).is_empty();
-        (0..=usize::from(has_else)).try_for_each(|side| verify_region(ir, op, side, [], &YIELD, ir.result_types(op)))
+        (0..=usize::from(has_else))
+            .try_for_each(|side| verify_region(ir, op, side, [], &YIELD, ir.result_types(op)))
     }),
     ..OpDef::named("scf.if")
 };
@@ -77,7 +95,14 @@ pub static CONDITION: OpDef = OpDef {
     name: "scf.condition",
     summary: "says whether a `while` goes on, and hands these to its body or its results",
     operands: &[BOOLEAN],
-    syntax: Some(&[Text("("), Operand(0), ImpliedOperandType(Type::I1), Text(")"), Attributes, Custom(syntax::FORWARDED)]),
+    syntax: Some(&[
+        Text("("),
+        Operand(0),
+        ImpliedOperandType(Type::I1),
+        Text(")"),
+        Attributes,
+        Custom(syntax::FORWARDED),
+    ]),
     ..YIELD
 };
 
@@ -106,7 +131,11 @@ pub struct For {
 impl OpView for For {
     fn of(ir: &Ir, op: Op) -> Option<Self> {
         let body = (ir.is(op, &FOR) || ir.is(op, &PARALLEL)).then(|| ir.body(op))??;
-        Some(For { bounds: std::array::from_fn(|n| ir.operand(op, n)), counter: ir.arguments(body).next()?, body })
+        Some(For {
+            bounds: std::array::from_fn(|n| ir.operand(op, n)),
+            counter: ir.arguments(body).next()?,
+            body,
+        })
     }
 }
 
@@ -133,8 +162,15 @@ pub fn counted_loop(
     body: impl FnOnce(&mut Builder, Value, &[Value]) -> Vec<Value>,
 ) -> Op {
     let types: Vec<Type> = first.iter().map(|&value| builder.type_of(value)).collect();
-    let (region, block) = builder.ir.new_body(&[&[Type::INDEX], &types[..]].concat(), builder.location);
-    let op = builder.insert(NewOp::new(def).operands(bounds).operands(first.iter().copied()).results(types).region(region));
+    let (region, block) =
+        builder.ir.new_body(&[&[Type::INDEX], &types[..]].concat(), builder.location);
+    let op = builder.insert(
+        NewOp::new(def)
+            .operands(bounds)
+            .operands(first.iter().copied())
+            .results(types)
+            .region(region),
+    );
     let arguments: Vec<Value> = builder.arguments(block).collect();
     let mut inner = builder.at(Place::End(block));
     let next = body(&mut inner, arguments[0], &arguments[1..]);
@@ -162,7 +198,9 @@ pub fn captures(ir: &Ir, ops: &[Op]) -> Vec<Value> {
     let (mut seen, mut captured) = (FxHashSet::default(), Vec::new());
     for op in ops.iter().flat_map(|&op| ir.walk(op)) {
         captured.extend(ir.operands(op).filter(|&operand| seen.insert(operand)));
-        seen.extend(ir.results(op).chain(ir.nested_blocks(op).flat_map(|block| ir.arguments(block))));
+        seen.extend(
+            ir.results(op).chain(ir.nested_blocks(op).flat_map(|block| ir.arguments(block))),
+        );
     }
     captured
 }
@@ -177,10 +215,21 @@ fn terminator_of(def: &OpDef) -> &'static OpDef {
 
 fn verify_for(ir: &Ir, op: Op) -> Verdict {
     let carried = ir.operand_types(op).skip(3);
-    ir.require(op, carried.clone().eq(ir.result_types(op)), "a loop needs a result for each value that it carries")?;
+    ir.require(
+        op,
+        carried.clone().eq(ir.result_types(op)),
+        "a loop needs a result for each value that it carries",
+    )?;
     let is_rising = arith::as_integer(ir, ir.operand(op, 2)).is_none_or(|step| step > 0);
     ir.require(op, is_rising, "the step must be positive")?;
-    verify_region(ir, op, 0, [Type::INDEX].into_iter().chain(carried.clone()), terminator_of(ir.def(op)), carried)
+    verify_region(
+        ir,
+        op,
+        0,
+        [Type::INDEX].into_iter().chain(carried.clone()),
+        terminator_of(ir.def(op)),
+        carried,
+    )
 }
 
 fn verify_region(
@@ -194,8 +243,15 @@ fn verify_region(
     let &[block] = ir.blocks(ir.regions(op)[index]) else {
         return Err(ir.error(op, "each region of this op needs exactly one block"));
     };
-    ir.require(op, ir.argument_types(block).eq(arguments), "a block does not take the values that this op carries")?;
+    ir.require(
+        op,
+        ir.argument_types(block).eq(arguments),
+        "a block does not take the values that this op carries",
+    )?;
     let ends = |last| ir.name(last) == terminator.name && ir.operand_types(last).eq(yielded);
-    let message = format_args!("a block must end with `{}` of the values that this op carries", terminator.name);
+    let message = format_args!(
+        "a block must end with `{}` of the values that this op carries",
+        terminator.name
+    );
     ir.last_op(block).is_some_and(ends).ok_or_else(|| ir.error(op, message.to_string()))
 }

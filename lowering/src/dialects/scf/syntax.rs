@@ -49,7 +49,9 @@ fn parse_for(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
 fn print_for(printer: &mut Printer, op: Op) {
     let Some(For { bounds, counter, body }) = printer.ir.view(op) else { return };
     let (open, close) = if printer.ir.is(op, &PARALLEL) { ("(", ")") } else { ("", "") };
-    for (keyword, value) in [" ", " = ", " to ", " step "].into_iter().zip([counter].into_iter().chain(bounds)) {
+    for (keyword, value) in
+        [" ", " = ", " to ", " step "].into_iter().zip([counter].into_iter().chain(bounds))
+    {
         printer.text(keyword).text(open).value(value).text(close);
     }
     print_assignments(printer, " iter_args(", op, body);
@@ -109,7 +111,9 @@ fn print_assignments(printer: &mut Printer, opening: &str, op: Op, block: Block)
     let arguments = ir.arguments(block).skip(ir.arguments(block).len() - first.len());
     if first.len() > 0 {
         let pairs = arguments.zip(first);
-        printer.text(opening).list(pairs, |printer, (name, first)| _ = printer.value(name).text(" = ").value(first));
+        printer
+            .text(opening)
+            .list(pairs, |printer, (name, first)| _ = printer.value(name).text(" = ").value(first));
         printer.text(")");
     }
 }
@@ -121,11 +125,23 @@ fn print_results(printer: &mut Printer, op: Op) {
     }
 }
 
-fn arguments(parser: &mut Parser, draft: &Draft, names: Vec<ValueName>, types: &[Type]) -> Parsed<Vec<Argument>> {
+fn arguments(
+    parser: &mut Parser,
+    draft: &Draft,
+    names: Vec<ValueName>,
+    types: &[Type],
+) -> Parsed<Vec<Argument>> {
     if names.len() != types.len() {
-        return Err(Diagnostic::error(draft.span, "this needs one type for each value that it carries"));
+        return Err(Diagnostic::error(
+            draft.span,
+            "this needs one type for each value that it carries",
+        ));
     }
-    let argument = |(name, &ty): (ValueName, _)| Argument { name, ty, location: parser.ir.location_at(name.span) };
+    let argument = |(name, &ty): (ValueName, _)| Argument {
+        name,
+        ty,
+        location: parser.ir.location_at(name.span),
+    };
     Ok(names.into_iter().zip(types).map(argument).collect())
 }
 
@@ -133,13 +149,18 @@ fn arguments(parser: &mut Parser, draft: &Draft, names: Vec<ValueName>, types: &
 fn parse_body(parser: &mut Parser, draft: &mut Draft, arguments: Vec<Argument>) -> Parsed<()> {
     let (block, terminator) = (parser.body(draft, arguments)?, terminator_of(draft.def()));
     if parser.ir.last_op(block).is_none_or(|last| parser.ir.name(last) != terminator.name) {
-        Builder::new(parser.ir, Place::End(block), Location::UNKNOWN).insert(NewOp::new(terminator));
+        Builder::new(parser.ir, Place::End(block), Location::UNKNOWN)
+            .insert(NewOp::new(terminator));
     }
     Ok(())
 }
 
 fn print_body(printer: &mut Printer, op: Op, index: usize) {
     let ir = printer.ir;
-    let style = if ir.results(op).is_empty() { RegionStyle::BodyWithoutTerminator } else { RegionStyle::Body };
+    let style = if ir.results(op).is_empty() {
+        RegionStyle::BodyWithoutTerminator
+    } else {
+        RegionStyle::Body
+    };
     printer.text(" ").region(ir.regions(op)[index], style);
 }

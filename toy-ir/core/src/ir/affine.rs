@@ -122,9 +122,15 @@ impl AffineExpr {
                 let is_sum = matches!(term, AffineExpr::Binary(AffineOperator::Add, _));
                 term.write_enclosed(out, variable, is_sum);
             }
-            AffineExpr::Binary(AffineOperator::Mul, sides) if sides[1] == AffineExpr::Constant(-1) => {
+            AffineExpr::Binary(AffineOperator::Mul, sides)
+                if sides[1] == AffineExpr::Constant(-1) =>
+            {
                 out.push('-');
-                sides[0].write_enclosed(out, variable, !matches!(sides[0], AffineExpr::Variable(_)));
+                sides[0].write_enclosed(
+                    out,
+                    variable,
+                    !matches!(sides[0], AffineExpr::Variable(_)),
+                );
             }
             AffineExpr::Binary(operator, sides) => {
                 let is_compound = |side| matches!(side, &AffineExpr::Binary(..));
@@ -159,7 +165,9 @@ impl AffineExpr {
 
 impl fmt::Display for AffineMap {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let names = |letter, count| (0..count).format_with(", ", move |n, f| f(&format_args!("{letter}{n}")));
+        let names = |letter, count| {
+            (0..count).format_with(", ", move |n, f| f(&format_args!("{letter}{n}")))
+        };
         write!(out, "affine_map<({})", names('d', self.dimensions))?;
         if self.symbols > 0 {
             write!(out, "[{}]", names('s', self.symbols))?;
@@ -167,10 +175,13 @@ impl fmt::Display for AffineMap {
         let mut results = String::new();
         for result in &self.results {
             results.push_str(if results.is_empty() { "" } else { ", " });
-            result.write(&mut results, &|out, position| match position.checked_sub(self.dimensions) {
-                Some(symbol) => _ = write!(out, "s{symbol}"),
-                None => _ = write!(out, "d{position}"),
-            });
+            result.write(
+                &mut results,
+                &|out, position| match position.checked_sub(self.dimensions) {
+                    Some(symbol) => _ = write!(out, "s{symbol}"),
+                    None => _ = write!(out, "d{position}"),
+                },
+            );
         }
         write!(out, " -> ({results})>")
     }
@@ -201,7 +212,8 @@ mod tests {
             "strided<[6, ?], offset: ?>",
             "strided<[]>",
         ] {
-            let source = Source::decode("", format!("module attributes {{a.b = {text}}} {{}}").into_bytes());
+            let source =
+                Source::decode("", format!("module attributes {{a.b = {text}}} {{}}").into_bytes());
             let module = parse_module(&source, ParseOptions::ANY_DIALECT).unwrap();
             let attribute = module.ir.annotation(module.op, "a.b").unwrap();
             assert_eq!(module.ir.spell_attribute(attribute), text);

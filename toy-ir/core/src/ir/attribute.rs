@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use cranelift_entity::entity_impl;
 use itertools::Itertools;
 
-use crate::{AffineMap, StridedLayout, Ir, Parameter, Parametric, ParametricDef, Type};
+use crate::{AffineMap, Ir, Parameter, Parametric, ParametricDef, StridedLayout, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Attribute(u32);

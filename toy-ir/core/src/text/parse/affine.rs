@@ -41,7 +41,11 @@ impl<'ir, 's> Parser<'ir, 's> {
         self.expect(">")?;
         let Variables { by_name, dimensions } = variables;
         let results = results.into_iter().collect::<Option<_>>();
-        Ok(results.map(|results| AffineMap { dimensions, symbols: by_name.len() - dimensions, results }))
+        Ok(results.map(|results| AffineMap {
+            dimensions,
+            symbols: by_name.len() - dimensions,
+            results,
+        }))
     }
 
     pub(super) fn affine_set(&mut self) -> Parsed<()> {
@@ -93,7 +97,8 @@ impl<'ir, 's> Parser<'ir, 's> {
         self.affine_expression(&mut |parser| {
             let span = parser.here();
             let name = parser.identifier("a dimension, a symbol or a number")?;
-            let unknown = || Diagnostic::error(span, format!("there is no dimension or symbol `{name}`"));
+            let unknown =
+                || Diagnostic::error(span, format!("there is no dimension or symbol `{name}`"));
             Ok(variables.by_name.get(name).ok_or_else(unknown)?.0)
         })
     }
@@ -111,7 +116,9 @@ impl<'ir, 's> Expression<'_, 'ir, 's> {
 
     fn product(&mut self, parser: &mut Parser<'ir, 's>) -> Parsed<AffineExpr> {
         let mut product = self.operand(parser)?;
-        while let Some(operator) = [Mul, FloorDiv, CeilDiv, Mod].into_iter().find(|each| parser.eat(each.keyword())) {
+        while let Some(operator) =
+            [Mul, FloorDiv, CeilDiv, Mod].into_iter().find(|each| parser.eat(each.keyword()))
+        {
             let factor = self.operand(parser)?;
             product = self.combine(product, operator, factor);
         }
@@ -133,7 +140,12 @@ impl<'ir, 's> Expression<'_, 'ir, 's> {
         }
     }
 
-    fn combine(&mut self, left: AffineExpr, operator: AffineOperator, right: AffineExpr) -> AffineExpr {
+    fn combine(
+        &mut self,
+        left: AffineExpr,
+        operator: AffineOperator,
+        right: AffineExpr,
+    ) -> AffineExpr {
         self.operators += 1;
         if self.operators > MAX_OPERATORS { left } else { left.combine(operator, right) }
     }

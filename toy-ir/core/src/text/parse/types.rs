@@ -7,7 +7,7 @@ use super::alias::Aliased;
 use super::{Parsed, Parser};
 use crate::ir::OTHER_FLOATS;
 use crate::{
-    Attribute, AttributeData, Container, Extent, Extents, ScalarKind, Shaped, AffineExpr, Type,
+    AffineExpr, Attribute, AttributeData, Container, Extent, Extents, ScalarKind, Shaped, Type,
     TypeData,
 };
 
@@ -155,7 +155,8 @@ impl Parser<'_, '_> {
             AttributeData::Integer { value, .. } => *value == 0,
             AttributeData::AffineMap(map) => {
                 Some(map.dimensions) == rank
-                    && map.symbols == 0 && map.results.iter().cloned().eq((0..map.dimensions).map(AffineExpr::Variable))
+                    && map.symbols == 0
+                    && map.results.iter().cloned().eq((0..map.dimensions).map(AffineExpr::Variable))
             }
             _ => false,
         }
