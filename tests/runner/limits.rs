@@ -108,7 +108,7 @@ const REFUSED: &[Case] = &[
     (
         "mlir-locations",
         || {
-            aliases(19, "loc(fused[F, F])").replace("= 1\n", "= loc(unknown)\n")
+            aliases(19, "loc(callsite(F at F))").replace("= 1\n", "= loc(unknown)\n")
                 + &series(200, "", "#bN = loc(#a17)")
         },
         "limit of 256 MiB",

@@ -10,7 +10,6 @@ use inkwell::module::{FlagBehavior, Linkage, Module};
 use inkwell::values::FunctionValue;
 use ir_core::text::{FilePosition, call_stack};
 use ir_core::{Ir, Location, Op};
-use lowering::dialects::llvm;
 use rustc_hash::FxHashMap;
 use toy_source::Source;
 
@@ -35,8 +34,6 @@ pub struct LineTables<'a, 'llvm> {
     function: Option<(DIScope<'llvm>, String)>,
     /// For each file, the scope of the code that was inlined from it.
     inlined: FxHashMap<String, DIScope<'llvm>>,
-    /// The function's first ops, which count as being on its own line.
-    prologue: FxHashMap<Op, Location>,
     /// In the function being translated.
     translated: FxHashMap<Location, DILocation<'llvm>>,
 }
@@ -59,25 +56,11 @@ impl<'a, 'llvm> LineTables<'a, 'llvm> {
         );
         let (unit, inlined, translated) =
             (unit.as_debug_info_scope(), Default::default(), Default::default());
-        LineTables {
-            context,
-            ir,
-            wanted,
-            builder,
-            unit,
-            function: None,
-            prologue: Default::default(),
-            inlined,
-            translated,
-        }
+        LineTables { context, ir, wanted, builder, unit, function: None, inlined, translated }
     }
 
     pub fn enter(&mut self, op: Op, function: FunctionValue<'llvm>) {
         self.translated.clear();
-        if let DebugInfo::Lines { .. } = self.wanted {
-            let location = self.ir.location(op);
-            self.prologue = prologue(self.ir, op).map(|op| (op, location)).collect();
-        }
         let outermost = |op| self.positions(self.ir.location(op)).pop();
         self.function = self.ir.walk(op).find_map(outermost).map(|at| {
             let name = self.ir.symbol_name(op).unwrap_or_default();
@@ -90,7 +73,7 @@ impl<'a, 'llvm> LineTables<'a, 'llvm> {
 
     /// For an op of the function that was entered last.
     pub fn translate(&mut self, op: Op) -> Option<DILocation<'llvm>> {
-        let location = self.prologue.get(&op).copied().unwrap_or(self.ir.location(op));
+        let location = self.ir.location(op);
         if let Some(&known) = self.translated.get(&location) {
             return Some(known);
         }
@@ -150,22 +133,6 @@ impl DebugInfo<'_> {
             DebugInfo::LocationIds => ("locations", ""),
         }
     }
-}
-
-/// Buffers are allocated at the top of a function. If each allocation had the line that needs it,
-/// a debugger would stop there before the lines above had run.
-fn prologue(ir: &Ir, function: Op) -> impl Iterator<Item = Op> {
-    ir.walk(function).skip(1).take_while(move |&op| {
-        let allocates = || ir.used_symbol(op).is_some_and(|callee| callee.contains("alloc"));
-        if ir.location(op) == ir.location(function) {
-            // This is start-up code, which comes before the allocations.
-            true
-        } else if ir.is(op, &llvm::CALL) {
-            allocates()
-        } else {
-            !ir.is(op, &llvm::LOAD) && !ir.is(op, &llvm::STORE)
-        }
-    })
 }
 
 /// The location of each line of LLVM IR that was made with [`DebugInfo::LocationIds`].

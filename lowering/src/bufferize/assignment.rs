@@ -109,8 +109,14 @@ impl<'a> Assignment<'a> {
     /// A new buffer with the shape and the element type of `model`.
     pub fn allocate(&mut self, builder: &mut Builder, model: Value) -> Value {
         let Layout { shape, element, .. } = Layout::of(builder, model);
-        let buffer =
-            memref::alloc(&mut builder.at(Place::Start(current_block(builder))), &shape, element);
+        // With the line of its tensor, a debugger would stop here before the lines above had run.
+        let block = current_block(builder);
+        let location = builder.location(builder.block_owner(block).unwrap_or(self.function));
+        let buffer = memref::alloc(
+            &mut Builder::new(builder, Place::Start(block), location),
+            &shape,
+            element,
+        );
         self.to_free.push(buffer);
         buffer
     }
