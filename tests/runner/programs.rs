@@ -6,7 +6,8 @@ use libtest_mimic::Trial;
 
 use crate::shell::Shell;
 
-const WAYS: [&str; 9] = [
+const WAYS: [&str; 10] = [
+    "-emit=interpret",
     "-emit=jit",
     "-emit=exe -o program; ./program",
     "-emit=llvm | lli $LIBRARY",

@@ -66,11 +66,11 @@ fn passes() -> String {
 }
 
 fn first_use(pass: &Pass) -> String {
-    // TOSA is a side road, so it comes last.
+    // TOSA and the interpreter are side roads, so they come last.
     for &stage in Stage::VARIANTS
         .iter()
         .filter(|&&stage| stage >= Stage::Mlir)
-        .sorted_by_key(|&&stage| stage == Stage::Tosa)
+        .sorted_by_key(|&&stage| matches!(stage, Stage::Tosa | Stage::Interpret))
     {
         let name = <&str>::from(stage);
         for (optimize, flag) in [(false, ""), (true, " -opt")] {

@@ -20,7 +20,7 @@ use crate::files::{Output, source_path};
 use crate::instrumentation::Instrumentation;
 use crate::report::Reporter;
 use crate::timing::Timer;
-use crate::{jit, link};
+use crate::{hosted, interpreter, jit, link};
 
 /// Reports whatever goes wrong, and gives the exit status.
 pub fn compile(
@@ -82,6 +82,11 @@ impl<'a> Compilation<'a> {
                 bind_parameters(module, &self.arguments.bindings)?;
                 provide_files(module, disk);
                 compiler.run_passes(module)?;
+                if options.stage == Stage::Interpret {
+                    let main = || interpreter::run(module).map_err(Failure::from);
+                    self.steps.timer.time("Program", || hosted::run(self.output, main))?;
+                    return Ok(ExitCode::SUCCESS);
+                }
                 if options.stage >= Stage::Llvm {
                     return self.generate_code(module, &cpu);
                 }

@@ -46,7 +46,9 @@ impl Output {
     pub fn choose(arguments: &Arguments) -> Output {
         match &arguments.output {
             Some(path) if path != STANDARD_STREAM => Output::File(path.clone()),
-            None if arguments.wants_page() => Output::Stdout,
+            None if arguments.wants_page() || arguments.stage() == Stage::Interpret => {
+                Output::Stdout
+            }
             // The tutorial has its reader type `2> codegen.mlir`.
             None if arguments.chapter.is_some() && arguments.stage() < Stage::Obj => Output::Stderr,
             _ => Output::Stdout,

@@ -63,7 +63,8 @@ pub unsafe extern "C" fn toyrt_start(
 /// library that is 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn toyrt_finish() -> c_int {
-    program::finish().into()
+    program::finish();
+    0
 }
 
 /// Calls `task(context, index)` for each index below `count`, on all the threads, and waits for them.
@@ -151,12 +152,9 @@ pub unsafe extern "C" fn toyrt_save(
     rank: i64,
     shape: *const f64,
 ) {
-    // SAFETY: the caller's promise. Any memory can be read as bytes.
-    let (file, bytes, shape) = unsafe {
-        let (numbers, shape) = tensor(data, rank, shape);
-        (path(file), numbers.align_to::<u8>().1, shape)
-    };
-    if let Err(error) = output::save(file, &shape, bytes) {
+    // SAFETY: the caller's promise.
+    let (file, (numbers, shape)) = unsafe { (path(file), tensor(data, rank, shape)) };
+    if let Err(error) = output::save(file, &shape, numbers) {
         fail(format_args!("cannot save `{}`: {}", file.display(), io_reason(&error)));
     }
 }

@@ -16,11 +16,10 @@ pub mod memory;
 pub mod output;
 pub mod pool;
 mod print;
-mod program;
+pub mod program;
 pub mod scratch;
 pub mod signals;
-mod stdio;
+pub mod stdio;
 
 pub use load::{holds_tensors, with_tensor};
-pub use program::run_hosted;
 pub use toy_formats::{Error, Float, Tensor};

@@ -74,7 +74,10 @@ pub fn write(
     }
 }
 
-pub(crate) fn save(path: &Path, shape: &[u64], data: &[u8]) -> io::Result<()> {
+/// Writes a `.npy` file.
+pub fn save(path: &Path, shape: &[u64], numbers: &[f64]) -> io::Result<()> {
+    // SAFETY: any memory can be read as bytes.
+    let data = unsafe { numbers.align_to::<u8>().1 };
     let header = npy::header(shape);
     // The file may be standard output. A failure of this is reported when the program ends.
     _ = stdio::flush();

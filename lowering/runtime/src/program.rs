@@ -8,6 +8,7 @@ use toy_source::wording::io_reason;
 use crate::exit::fail;
 use crate::{mapping, signals, stdio};
 
+/// A program that `saves` runs to its end even when nobody reads its output any more.
 pub fn start(saves: bool) {
     signals::watch();
     signals::on_broken_pipe(if saves {
@@ -17,23 +18,23 @@ pub fn start(saves: bool) {
     });
 }
 
-/// Gives the exit status.
-pub fn finish() -> u8 {
+/// Ends the process if the output cannot be written.
+pub fn finish() {
     mapping::settle();
     if let Err(error) = stdio::flush() {
         fail(format_args!("cannot write the program's output: {}", io_reason(&error)));
     }
-    0
 }
 
 /// Runs a program's `main` inside this process, printing to `output` or else to standard output.
 /// It also serves a `main` that leaves the start and the end to its host, as old listings do.
-pub fn run_hosted(output: Option<&File>, main: impl FnOnce() -> u8) -> io::Result<u8> {
+pub fn run_hosted<T>(output: Option<&File>, main: impl FnOnce() -> T) -> io::Result<T> {
     let run = || {
         start(false);
-        let status = main().max(finish());
+        let result = main();
+        finish();
         signals::on_broken_pipe(signals::BrokenPipe::GoOn);
-        status
+        result
     };
     match output {
         Some(file) => stdio::redirected(file, run),

@@ -12,6 +12,20 @@
 //! product.write(&source, Default::default(), &mut text).unwrap();
 //! assert!(String::from_utf8(text).unwrap().contains("tensor<2x1xf64>"));
 //! ```
+//!
+//! To run a program, stop at [`pipeline::Stage::Interpret`]. A [`Host`] gives it files and output.
+//!
+//! ```
+//! use toy_driver::{Compiler, InMemory, Options, Source, interpret, pipeline::Stage};
+//!
+//! let source = Source::decode("a.toy", b"def main() { print(\"sum\", sum([1, 2])); }");
+//! let options = Options { stage: Stage::Interpret, ..Options::default() };
+//! let product = Compiler::new(&source, &options, &mut |_event| {}).compile().unwrap();
+//!
+//! let mut host = InMemory::default();
+//! interpret(&product.into_module().unwrap(), &mut host).unwrap();
+//! assert_eq!(host.printed, "sum 3\n");
+//! ```
 
 mod compiler;
 pub mod dumps;
@@ -26,4 +40,5 @@ pub mod statistics;
 pub use compiler::{Compiler, Product};
 pub use event::Event;
 pub use options::{Language, Options, Target};
+pub use toy_ir::{Host, InMemory, Tensor, interpret};
 pub use toy_source::Source;

@@ -43,6 +43,8 @@ pub enum Stage {
     Ast,
     /// The toy dialect
     Mlir,
+    /// Run the toy dialect in the interpreter, which needs no LLVM
+    Interpret,
     /// The tosa dialect, in f32, for other MLIR compilers
     Tosa,
     /// Index maps and scalar bodies, on tensors
@@ -71,6 +73,7 @@ impl Stage {
         match self {
             Stage::Tokens | Stage::Ast => 1,
             Stage::Mlir => 2,
+            Stage::Interpret => 4,
             Stage::Tosa | Stage::MlirLinalg | Stage::MlirAffine => 5,
             _ => 6,
         }

@@ -1,0 +1,37 @@
+//! Gives an interpreted program the files and the output that a compiled one has.
+
+use ir_core::Verdict;
+use ir_core::builtin::Module;
+use toy_ir::dialect::SAVE;
+use toy_ir::{Host, Tensor};
+use toy_runtime::{output, program, stdio, with_tensor};
+use toy_source::wording::io_reason;
+
+pub fn run(module: &Module) -> Verdict {
+    program::start(!module.ops_of(&SAVE).is_empty());
+    toy_driver::interpret(module, &mut ThisProcess)
+}
+
+struct ThisProcess;
+
+impl Host for ThisProcess {
+    fn print(&mut self, text: &str) -> Result<(), String> {
+        stdio::write(text.as_bytes());
+        Ok(())
+    }
+
+    fn load(&mut self, path: &str, name: Option<&str>) -> Result<Tensor, String> {
+        let loaded = with_tensor(path.as_ref(), name, |tensor| {
+            let shape = Vec::from_iter(tensor.shape.iter().map(|&extent| extent as usize));
+            Ok(Tensor::from_shape_vec(shape, tensor.to_vec()?).expect("the numbers fill the shape"))
+        });
+        loaded.map_err(|error| error.to_string())
+    }
+
+    fn save(&mut self, path: &str, tensor: &Tensor) -> Result<(), String> {
+        let shape = Vec::from_iter(tensor.shape().iter().map(|&extent| extent as u64));
+        let in_order = tensor.as_standard_layout();
+        let numbers = in_order.as_slice().expect("it is in row-major order");
+        output::save(path.as_ref(), &shape, numbers).map_err(|error| io_reason(&error))
+    }
+}
