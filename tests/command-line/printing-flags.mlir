@@ -1,5 +1,5 @@
-// Each flag prints what it does in mlir-opt.
-// RUN: same() { diff -B <(toyc %s -emit=mlir -allow-unregistered-dialect -mlir-print-local-scope "$@") <(mlir-opt %s -allow-unregistered-dialect -mlir-print-local-scope "$@"); }; same; same -mlir-print-debuginfo; same -mlir-print-debuginfo -mlir-pretty-debuginfo; same -mlir-print-unique-ssa-ids; same -mlir-print-value-users; same -mlir-print-value-users -mlir-print-op-generic; same -mlir-elide-elementsattrs-if-larger=2
+// Each flag prints what it does in mlir-opt, except that toyc leaves out an empty set of `fastmath` flags.
+// RUN: same() { diff -B <(toyc %s -emit=mlir -allow-unregistered-dialect -mlir-print-local-scope "$@") <(mlir-opt %s -allow-unregistered-dialect -mlir-print-local-scope "$@" | sed 's/ <{fastmath = #arith.fastmath<none>}>//'); }; same; same -mlir-print-debuginfo; same -mlir-print-debuginfo -mlir-pretty-debuginfo; same -mlir-print-unique-ssa-ids; same -mlir-print-value-users; same -mlir-print-value-users -mlir-print-op-generic; same -mlir-elide-elementsattrs-if-larger=2
 // RUN: toyc %s -emit=mlir -allow-unregistered-dialect -mlir-print-skip-regions | grep -Fx 'module {...}'
 // RUN: toyc %s -emit=mlir -allow-unregistered-dialect -mlir-print-elementsattrs-with-hex-if-larger=2 | FileCheck %s --check-prefix=HEX
 // RUN: echo "def main() { print([$(seq -s, 200)]); }" | toyc -emit=mlir -mlir-print-elementsattrs-with-hex-if-larger=-1 | grep -F '2.000000e+02]>'

@@ -16,7 +16,7 @@ def main() {
 toy.func @main() {
   %0 = toy.constnat dense<1.0> : tensor<2xf64>
   %1 = "other.op"(%0) : (tensor<2xf64>) -> tensor<2xf64>
-  %2 = scf.if %1
+  %2 = async.await %1
   toy.print %2 : tensor<2xf64>
   toy.return
 }
@@ -111,7 +111,7 @@ func.func @main() {
 func.func @main() {
   %0 = arith.constant 1.0 : f64
   %1 = arith.remf %0, %0 : f64
-  affine.for %i = 0 to 4 step 2 {
+  %2 = affine.for %i = 0 to 4 iter_args(%sum = %0) -> f64 {
   }
   return
 }
