@@ -14,7 +14,6 @@ pub struct Tile {
     pub size: u64,
 }
 
-// ANCHOR: tiles
 /// `def` is the kind of the loop, which is left out if it would run once.
 pub fn for_each_tile(
     builder: &mut Builder,
@@ -43,7 +42,6 @@ pub fn for_each_tile(
         tile(builder, number, size);
     }
 }
-// ANCHOR_END: tiles
 
 /// Inserts the op for one tile of the loop at `level`. `own` may give an array that is just the tile's.
 pub fn cut(

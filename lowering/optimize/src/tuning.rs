@@ -25,11 +25,9 @@ macro_rules! tuning {
     };
 }
 
-// ANCHOR: tuning
 tuning! {
     lanes LANES "lanes" = 2, "how many f64 fit in a vector register; the target's by default";
     registers REGISTERS "vector-registers" = 16, "how many vector registers there are; the target's by default";
-    // ANCHOR_END: tuning
     assumed_trips ASSUMED_TRIPS "assumed-trips" = 4096, "the trips of a loop whose bounds are not constants";
 
     max_stored MAX_STORED "max-stored" = 128, "how many numbers of a program's literals may be stored one by one";

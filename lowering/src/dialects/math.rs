@@ -12,7 +12,6 @@ macro_rules! functions {
     };
 }
 
-// ANCHOR: functions
 functions! {
     EXP "math.exp" 1 "e to the power of a number";
     LOG "math.log" 1 "the natural logarithm";
@@ -26,7 +25,6 @@ functions! {
     POWF "math.powf" 2 "one number to the power of another";
     COPYSIGN "math.copysign" 2 "one number with the sign of another";
 }
-// ANCHOR_END: functions
 
 /// `exp` for `math.exp`, and `abs` for `math.absf`. `None` for an op of another dialect.
 pub fn function_name(def: &OpDef) -> Option<&'static str> {

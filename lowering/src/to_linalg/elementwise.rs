@@ -16,7 +16,6 @@ pub enum Rule {
     Where,
 }
 
-// ANCHOR: rules
 static RULES: &[(&OpDef, Rule)] = &[
     (&toy::ADD, Arithmetic(&arith::ADDF)),
     (&toy::SUB, Arithmetic(&arith::SUBF)),
@@ -35,7 +34,6 @@ static RULES: &[(&OpDef, Rule)] = &[
     (&toy::OR, Logic(&arith::ORI)),
     (&toy::WHERE, Where),
 ];
-// ANCHOR_END: rules
 
 impl Rule {
     /// An op without a row is the function of the math dialect that has its name, if there is one.

@@ -12,7 +12,6 @@ pub fn shape_of(ir: &Ir, tensor: Value) -> Shape {
     Layout::of(ir, tensor).shape
 }
 
-// ANCHOR: map
 /// A tensor of `shape`, each of whose elements `body` makes from one of each input's.
 pub fn map(
     builder: &mut Builder,
@@ -23,7 +22,6 @@ pub fn map(
     let output = tensor::empty(builder, shape, Type::F64);
     compute(builder, Nest::over(builder, output, inputs), body)
 }
-// ANCHOR_END: map
 
 /// A tensor of `shape` whose element `i, j` is the input's at these subscripts.
 pub fn rearrange(

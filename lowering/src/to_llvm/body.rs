@@ -85,7 +85,6 @@ impl Emitter<'_> {
         }
     }
 
-    // ANCHOR: regions
     fn convert_regions(&mut self, op: Op, operands: &[Value]) -> Vec<Value> {
         let blocks = self.nested_blocks(op).collect_vec();
         let body = |e: &mut Emitter, counter, carried: &[Value]| {
@@ -103,7 +102,6 @@ impl Emitter<'_> {
             def if *def == scf::FOR => {
                 self.counted_loop([operands[0], operands[1], operands[2]], &operands[3..], body)
             }
-            // ANCHOR_END: regions
             def if *def == scf::PARALLEL => {
                 self.in_parallel(op, [operands[0], operands[1], operands[2]], |e, counter| {
                     drop(body(e, counter, &[]))

@@ -20,7 +20,6 @@ pub static TILE_LOOPS: Pass =
     })
     .with_options(&[TILE_SIDE, TILE_DEPTH, STREAMS, LANES, REGISTERS]);
 
-// ANCHOR: tile
 /// The levels to cut, outermost first, each with the size that it should get.
 fn tile_sizes(ir: &Ir, generic: &Generic, tuning: &Tuning) -> Vec<(usize, u64)> {
     let Some(innermost) = generic.loops.len().checked_sub(1) else { return Vec::new() };
@@ -48,7 +47,6 @@ fn tile_sizes(ir: &Ir, generic: &Generic, tuning: &Tuning) -> Vec<(usize, u64)> 
         }
     }
 }
-// ANCHOR_END: tile
 
 /// Gives whether the op has been replaced.
 fn tile(builder: &mut Builder, generic: &Generic, sizes: &[(usize, u64)]) -> bool {

@@ -117,7 +117,6 @@ impl Plan {
             }
             // The last producer comes first: all that read it have been decided by then.
             let Some((_, (producer, elements))) = waiting.pop_last() else { return plan };
-            // ANCHOR: decide
             let (own_cost, copies) = (body_cost(ir, &producer), elements.len() as u64);
             let is_computed_once = copies.saturating_mul(consumer.iterations())
                 <= producer.iterations()
@@ -128,7 +127,6 @@ impl Plan {
             let gains = own_cost == 0
                 || (is_computed_once || is_cheap) && plan.kept(ir, consumer) < tuning.max_kept;
             let new_cost = cost + copies * own_cost.max(1);
-            // ANCHOR_END: decide
             if gains && new_cost <= tuning.max_fused && order.can_wait(ir, &producer, consumer.op) {
                 cost = new_cost;
                 absorbed.insert(producer.op);
