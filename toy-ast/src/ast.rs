@@ -293,7 +293,11 @@ impl<'s> Expr<'s> {
         if let ExprKind::Call { callee, .. } = self.kind {
             callees.push(callee);
         }
-        let mut visit = |inner: &Expr<'s>| inner.collect_callees(callees);
+        self.for_each_operand(|inner| inner.collect_callees(callees));
+    }
+
+    /// Visits the expressions that are directly inside.
+    pub fn for_each_operand(&self, mut visit: impl FnMut(&Expr<'s>)) {
         match &self.kind {
             ExprKind::Call { arguments, .. } => arguments.iter().for_each(visit),
             ExprKind::Stack(entries) | ExprKind::Struct(entries) => entries.iter().for_each(visit),

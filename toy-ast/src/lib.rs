@@ -15,6 +15,7 @@ mod token;
 mod token_dump;
 
 pub use dump::{dump, dump_tracking};
+pub use token::{Token, lexemes};
 pub use token_dump::TokenList;
 use toy_source::{Diagnostic, Problems, Source, Span};
 

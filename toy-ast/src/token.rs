@@ -87,6 +87,11 @@ pub enum Token {
     End,
 }
 
+/// The words of `text` as they are written, with each bracket and number of a literal by itself.
+pub fn lexemes(text: &str) -> impl Iterator<Item = (Token, Span)> {
+    Token::lexer(text).spanned().map(|(token, span)| (token.unwrap_or(Token::Invalid), span.into()))
+}
+
 /// A lexed file. The parser reads `kinds`, and looks up the rest by index. The last token is `End`.
 pub struct Tokens<'s> {
     pub text: &'s str,

@@ -20,7 +20,7 @@ pub static CHECK_MAIN: Pass =
     });
 
 /// Gives `main`, unless it has been lowered already.
-fn check_main(module: &Module) -> Result<Option<Op>, Diagnostic> {
+pub fn check_main(module: &Module) -> Result<Option<Op>, Diagnostic> {
     let ir = &module.ir;
     let symbols = SymbolTable::of(ir, module.op);
     let Some(main) = symbols.get(MAIN) else {

@@ -48,7 +48,7 @@ pub fn files_of(module: &Module) -> Arc<dyn Files> {
     provided.cloned().unwrap_or_else(|| Arc::new(NoFiles))
 }
 
-struct NoFiles;
+pub struct NoFiles;
 
 impl Files for NoFiles {
     fn describe(&self, _: &str, _: Option<&str>) -> Result<StoredTensor, Unloadable> {

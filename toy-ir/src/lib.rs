@@ -4,15 +4,17 @@
 pub mod dialect;
 mod entry_point;
 mod files;
+mod inspection;
 mod interpreter;
 mod irgen;
 mod parameters;
 mod shape_inference;
 
 pub use entry_point::CHECK_MAIN;
-pub use files::{Files, NarrowFloat, StoredTensor, Unloadable, files_of, provide_files};
+pub use files::{Files, NarrowFloat, NoFiles, StoredTensor, Unloadable, files_of, provide_files};
+pub use inspection::Inspection;
 pub use interpreter::{Host, InMemory, Tensor, interpret};
-pub use irgen::{IrgenOptions, generate};
+pub use irgen::{IrgenOptions, Noted, generate};
 pub use parameters::{Argument, BindError, MAIN, bind_parameters};
 pub use shape_inference::{CHECK_SHAPES, INFER_SHAPES};
 

@@ -98,6 +98,11 @@ impl Span {
         Span { start: self.end, end: self.end }
     }
 
+    /// Whether `offset` is inside, or at either end.
+    pub fn touches(self, offset: u32) -> bool {
+        (self.start..=self.end).contains(&offset)
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -41,6 +41,11 @@ pub fn did_you_mean_after<'a>(
     nearest(name, candidates).map(|nearest| format!("did you mean `{prefix}{nearest}`?"))
 }
 
+/// The name in a help that [`did_you_mean`] wrote.
+pub fn suggested_name(help: &str) -> Option<&str> {
+    help.strip_prefix("did you mean `")?.strip_suffix("`?")
+}
+
 /// The candidate that `name` is most likely a slip for.
 pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     // Edit distance is quadratic, and nobody types a name this long.

@@ -30,7 +30,7 @@ impl Body<'_, '_> {
             ExprKind::Variable(text) => {
                 let name = Name { text, span: base.span };
                 let (path, kind) = self.path(name, steps)?;
-                (Typed { value: self.read(name, &path)?, kind }, &steps[path.len()..])
+                (self.read(name, &path, kind)?, &steps[path.len()..])
             }
             _ => (self.expression(base)?, steps),
         };
@@ -64,13 +64,14 @@ impl Body<'_, '_> {
             {
                 return self.report(error.label(target, "a variable or a field keeps its kind"));
             }
+            self.note(target, Typed { kind, ..found? });
             self.at(target);
             let new = Held::new(&self.builder, found?.value, Some(target));
             let (_, held) = self.variables.get(variable.text)?.contents.as_mut()?;
             *held.piece(&mut self.builder, positions) = new;
             return Some(());
         }
-        let old = Typed { value: self.read(variable, &path)?, kind };
+        let old = self.read(variable, &path, kind)?;
         let part = self.as_tensor(found?, value.span, "assigning to a part")?;
         let new = self.updated(old, target, &steps[path.len()..], part)?;
         let (_, held) = self.variables.get(variable.text)?.contents.as_mut()?;
@@ -119,12 +120,14 @@ impl Body<'_, '_> {
         Some((path, kind))
     }
 
-    fn read(&mut self, variable: Name, path: &Path) -> Option<Value> {
-        let (kind, held) = self.variables.get(variable.text)?.contents.as_mut()?;
-        if field_types(&self.builder, kind.ty).is_some() {
+    fn read(&mut self, variable: Name, path: &Path, kind: Kind) -> Option<Typed> {
+        let (whole, held) = self.variables.get(variable.text)?.contents.as_mut()?;
+        if field_types(&self.builder, whole.ty).is_some() {
             self.builder.location = self.builder.location_at(variable.span);
         }
-        Some(held.read(&mut self.builder, path))
+        let read = Typed { value: held.read(&mut self.builder, path), kind };
+        self.note(path.last().map_or(variable.span, |&(_, last)| variable.span.to(last)), read);
+        Some(read)
     }
 
     fn field(&mut self, base: Typed, name: Name) -> Option<(usize, Kind)> {
@@ -138,6 +141,9 @@ impl Body<'_, '_> {
     }
 
     fn named_field(&mut self, definition: usize, name: Name) -> Option<(usize, Kind)> {
+        if let Some(notes) = &mut self.notes {
+            notes.fields.push((name.span, definition));
+        }
         match self.globals.structs.find_field(definition, name.text) {
             None if !self.problems.is_full() => {
                 self.report(self.globals.structs.no_field(definition, name))

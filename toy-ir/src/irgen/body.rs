@@ -8,12 +8,14 @@ use toy_source::{Diagnostic, Problems, Span};
 use super::assigned::Assigned;
 use super::globals::Globals;
 use super::kind::{Kind, Typed};
+use super::notes::{Noted, Notes};
 use super::variables::Variables;
 
 pub struct Body<'a, 'g> {
     pub builder: Builder<'g>,
     pub globals: &'g Globals<'a>,
     pub problems: &'g mut Problems,
+    pub notes: Option<&'g mut Notes>,
     pub syntax: &'a ast::Function<'a>,
     pub variables: Variables<'a>,
     pub assigned: Assigned<'a>,
@@ -28,12 +30,14 @@ impl<'a, 'g> Body<'a, 'g> {
         builder: Builder<'g>,
         globals: &'g Globals<'a>,
         syntax: &'a ast::Function<'a>,
+        notes: Option<&'g mut Notes>,
         problems: &'g mut Problems,
     ) -> Self {
         Body {
             builder,
             globals,
             problems,
+            notes,
             syntax,
             variables: Variables::default(),
             assigned: Assigned::default(),
@@ -51,6 +55,19 @@ impl<'a, 'g> Body<'a, 'g> {
     pub fn at(&mut self, span: Span) -> &mut Builder<'g> {
         self.builder.location = self.builder.location_at(span);
         &mut self.builder
+    }
+
+    /// Tells an editor, if there is one, that the text at `span` has this value.
+    pub fn note(&mut self, span: Span, Typed { value, kind }: Typed) {
+        if let Some(notes) = &mut self.notes {
+            notes.values.push(Noted { span, value, structure: kind.definition });
+        }
+    }
+
+    /// Stands for an operand whose fault has been reported, so that its op keeps its form.
+    pub fn or_poison(&mut self, value: Option<Value>) -> Value {
+        static POISON: OpDef = OpDef::named("toy.poison");
+        value.unwrap_or_else(|| self.builder.value(tensor_op(&POISON, [])))
     }
 
     /// Inserts an op with one result.

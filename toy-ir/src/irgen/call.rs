@@ -92,19 +92,19 @@ impl<'a, 'g> Body<'a, 'g> {
                 }
             }
         }
-        let returns = function.returns.filter(|_| operands.len() == arguments.len())?;
+        if operands.len() != arguments.len() {
+            return None;
+        }
 
         let symbol = self.builder.symbol_attribute(callee.text);
         let call = NewOp::new(&GENERIC_CALL).property("callee", symbol).operands(operands);
-        Some(match returns {
-            Returns::Value(kind) => {
-                Called::Value(Typed { kind, ..self.emit(callee.span, call.result(kind.ty)) })
-            }
-            Returns::Nothing => {
-                self.at(callee.span).insert(call);
-                Called::Nothing
-            }
-        })
+        if let Some(Returns::Value(kind)) = function.returns {
+            let result = self.emit(callee.span, call.result(kind.ty));
+            return Some(Called::Value(Typed { kind, ..result }));
+        }
+        // A callee with a faulty `return` is still called, which gives its parameters shapes.
+        self.at(callee.span).insert(call);
+        function.returns.map(|_| Called::Nothing)
     }
 
     fn unknown_function(&self, Name { text, span }: Name) -> Diagnostic {

@@ -54,7 +54,8 @@ impl<'a> Body<'a, '_> {
             this.define("loop variable", repeat.variable, item);
             this.yielding(control, Some(&repeat.body))
         });
-        let bounds = bounds.into_iter().flat_map(|bounds| [bounds.lower, bounds.upper]);
+        let bounds = bounds.map_or([None; 2], |bounds| [Some(bounds.lower), Some(bounds.upper)]);
+        let bounds = bounds.map(|bound| self.or_poison(bound));
         self.finish(
             control,
             NewOp::new(&FOR).operands(bounds).operands(control.values()).region(body),
@@ -67,7 +68,7 @@ impl<'a> Body<'a, '_> {
         self.go_deeper(control, repeat.keyword)?;
         let (before, ()) = self.region(control, &[], true, |this, arguments| {
             let condition = this.tensor(&repeat.condition, "a condition");
-            let operands = condition.into_iter().chain(arguments.iter().copied());
+            let operands = [this.or_poison(condition)].into_iter().chain(arguments.iter().copied());
             this.terminate(&CONDITION, repeat.keyword, operands);
         });
         let (after, _) =
@@ -90,6 +91,7 @@ impl<'a> Body<'a, '_> {
         let (first, others) = branches.split_first()?;
         self.go_deeper(control, first.keyword)?;
         let condition = self.tensor(&first.condition, "a condition");
+        let condition = self.or_poison(condition);
         let (then, from_then) =
             self.region(control, &[], false, |this, _| this.yielding(control, Some(&first.body)));
         let (otherwise, from_otherwise) = self.region(control, &[], false, |this, _| {
@@ -102,7 +104,7 @@ impl<'a> Body<'a, '_> {
             this.yielding(control, last.filter(|_| others.is_empty()))
         });
         let assigned = from_then.iter().zip(from_otherwise).map(|(a, b)| a.assigned.or(b.assigned));
-        let op = NewOp::new(&IF).operands(condition).region(then).region(otherwise);
+        let op = NewOp::new(&IF).operands([condition]).region(then).region(otherwise);
         self.finish(control, op, &assigned.collect::<Vec<_>>());
         Some(())
     }

@@ -11,6 +11,10 @@ use crate::dialect::{self, Constant, field_types, struct_type};
 
 impl Body<'_, '_> {
     pub fn expression(&mut self, expr: &Expr) -> Option<Typed> {
+        self.evaluate(expr).inspect(|&value| self.note(expr.span, value))
+    }
+
+    fn evaluate(&mut self, expr: &Expr) -> Option<Typed> {
         match &expr.kind {
             ExprKind::Number(_) | ExprKind::Tensor(_) => {
                 let (value, _) = self.literal(expr);
@@ -93,7 +97,9 @@ impl Body<'_, '_> {
         let location =
             LocationData::Source { span: operation.span, anchor: operation.operand_start };
         self.builder.location = self.builder.new_location(location);
-        self.builder.value(tensor_op(def, operands))
+        let value = self.builder.value(tensor_op(def, operands));
+        self.note(operation.span, Typed { value, kind: Kind::TENSOR });
+        value
     }
 
     /// One that holds only literals is a constant, as in the tutorial.

@@ -17,6 +17,7 @@ mod held;
 mod hints;
 mod kind;
 mod names;
+mod notes;
 mod statement;
 mod structs;
 mod variables;
@@ -30,6 +31,7 @@ use toy_source::Problems;
 use self::body::Body;
 use self::globals::{Function, Globals};
 use self::kind::{Kind, Returns};
+pub use self::notes::{Noted, Notes};
 use crate::dialect::FUNC;
 use crate::parameters::name_parameters;
 
@@ -39,8 +41,19 @@ pub struct IrgenOptions {
     pub private_functions: bool,
 }
 
-/// The module is complete only if `problems` ends up without errors.
+/// The module is complete only if `problems` ends up without errors. Even so, shape inference can
+/// walk it.
 pub fn generate(program: &ast::Module, options: IrgenOptions, problems: &mut Problems) -> Module {
+    generate_noting(program, options, None, problems)
+}
+
+/// As [`generate`], and fills `notes` for an editor.
+pub fn generate_noting(
+    program: &ast::Module,
+    options: IrgenOptions,
+    mut notes: Option<&mut Notes>,
+    problems: &mut Problems,
+) -> Module {
     let mut module = Module::default();
     let top = module.body();
     let ir = &mut module.ir;
@@ -50,7 +63,8 @@ pub fn generate(program: &ast::Module, options: IrgenOptions, problems: &mut Pro
     // A call has the type of the callee's result, so callees go first.
     let mut ops = vec![None; globals.functions.len()];
     for index in globals.callees_first(problems) {
-        let (op, returns) = function(ir, Place::End(top), &globals, index, problems);
+        let (op, returns) =
+            function(ir, Place::End(top), &globals, index, notes.as_deref_mut(), problems);
         globals.functions[index].returns = returns;
         if options.private_functions && globals.functions[index].syntax.name.text != crate::MAIN {
             ir.make_private(op);
@@ -66,6 +80,7 @@ fn function(
     place: Place,
     globals: &Globals,
     index: usize,
+    notes: Option<&mut Notes>,
     problems: &mut Problems,
 ) -> (Op, Option<Returns>) {
     let Function { syntax, parameters, .. } = &globals.functions[index];
@@ -78,7 +93,7 @@ fn function(
     let block = ir.new_block(inputs.iter().copied().zip(locations));
 
     let builder = Builder::new(ir, Place::End(block), location);
-    let returns = Body::new(builder, globals, syntax, problems).generate(block, parameters);
+    let returns = Body::new(builder, globals, syntax, notes, problems).generate(block, parameters);
 
     let results = match returns {
         Some(Returns::Value(kind)) => vec![kind.ty],

@@ -30,6 +30,9 @@ impl<'a> Body<'a, '_> {
             let outcome = self.statement(statement);
             match statement {
                 Statement::Return { keyword, .. } => {
+                    if outcome.is_none() {
+                        self.at(*keyword).insert(NewOp::new(&RETURN));
+                    }
                     self.unreachable_statements(*keyword, statements.as_slice());
                     return outcome;
                 }
@@ -87,8 +90,12 @@ impl<'a> Body<'a, '_> {
 
         let scratch = self.builder.new_block([]);
         self.builder.place = Place::End(scratch);
+        let noted = self.notes.as_ref().map_or(0, |notes| notes.values.len());
         for statement in statements {
             self.statement(statement);
+        }
+        if let Some(notes) = &mut self.notes {
+            notes.values.truncate(noted);
         }
         while let Some(op) = self.builder.last_op(scratch) {
             self.builder.erase(op);
@@ -117,6 +124,7 @@ impl<'a> Body<'a, '_> {
     }
 
     pub fn define(&mut self, what: &str, name: Name<'a>, value: Option<Typed>) {
+        value.inspect(|&value| self.note(name.span, value));
         let contents =
             value.map(|Typed { value, kind }| (kind, Held::new(&self.builder, value, None)));
         self.problems.extend(self.variables.define(what, name, contents).err());

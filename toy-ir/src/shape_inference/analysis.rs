@@ -63,6 +63,10 @@ pub struct Analysis<'a> {
     pub findings: Option<Vec<Finding>>,
     pub visited: EntitySet<Op>,
     pub problems: Problems,
+    /// For an editor, which leaves the parameters of `main` in the IR.
+    pub main_arguments: Vec<Known>,
+    /// For an editor: the types that each value has had, over all calls.
+    pub seen: Option<SecondaryMap<Value, SmallVec<Type, 2>>>,
     fields: Vec<Known>,
     /// Calls are followed if there is one.
     graph: Option<&'a CallGraph>,
@@ -83,6 +87,8 @@ impl<'a> Analysis<'a> {
             findings: None,
             visited: EntitySet::new(),
             problems: Problems::default(),
+            main_arguments: Vec::new(),
+            seen: None,
             fields: Vec::new(),
             graph: None,
             calls: Vec::new(),
@@ -90,11 +96,27 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// Callers go first, so that a function is seen with their shapes if it is called at all.
+    pub fn all_functions(&mut self, graph: &'a CallGraph) {
+        for &function in graph.callees_first().iter().rev() {
+            if !self.ir.is(function, &dialect::FUNC) {
+                continue;
+            }
+            if !self.ir.is_private(function) {
+                self.root(function, Some(graph));
+            } else if !self.visited.contains(function) {
+                // Nothing runs it, so nothing has limited how many calls it leads to.
+                self.root(function, None);
+            }
+        }
+    }
+
     pub fn root(&mut self, function: Op, graph: Option<&'a CallGraph>) {
-        self.in_files =
-            (self.ir.symbol_name(function) == Some(crate::MAIN)).then(FxHashMap::default);
+        let is_main = self.ir.symbol_name(function) == Some(crate::MAIN);
+        self.in_files = is_main.then(FxHashMap::default);
         self.graph = graph;
-        self.function(function, &[]);
+        let arguments = if is_main { std::mem::take(&mut self.main_arguments) } else { Vec::new() };
+        self.function(function, &arguments);
     }
 
     /// Returns what is known of the result.
@@ -153,7 +175,12 @@ impl<'a> Analysis<'a> {
             return Known::Struct(first as u32);
         }
         let Some(StructAccess { input, index }) = ir.view(op) else { return Known::Nothing };
-        match self.known[input] {
+        self.field(self.known[input], index)
+    }
+
+    pub fn field(&self, whole: Known, index: usize) -> Known {
+        let ir = &*self.ir;
+        match whole {
             Known::Literal(fields, origin) => ir
                 .as_array(fields)
                 .map_or(Known::Nothing, |fields| literal(ir, fields[index], origin)),
@@ -188,6 +215,9 @@ impl<'a> Analysis<'a> {
             known = Known::Tensor(KnownTensor { ty, origin, contents: Contents::Open });
         }
         self.known[value] = known;
+        if self.seen.is_some() {
+            self.see(value, known);
+        }
     }
 
     pub fn note(&mut self, finding: Finding) {

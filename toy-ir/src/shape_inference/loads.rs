@@ -45,7 +45,7 @@ impl Analysis<'_> {
     }
 }
 
-fn within_limits(tensor: StoredTensor) -> Result<StoredTensor, Unloadable> {
+pub fn within_limits(tensor: StoredTensor) -> Result<StoredTensor, Unloadable> {
     toy_source::limits::check_shape(&tensor.shape)?;
     Ok(tensor)
 }

@@ -8,6 +8,7 @@ mod analysis;
 mod control;
 mod loads;
 mod rules;
+mod seen;
 mod settle;
 mod values;
 
@@ -17,6 +18,7 @@ use ir_core::passes::Pass;
 use toy_source::Problems;
 
 use self::analysis::Analysis;
+pub use self::seen::{MAX_SHAPES, Seen, see_shapes};
 use crate::dialect::FUNC;
 use crate::files::files_of;
 
@@ -39,17 +41,7 @@ fn check(module: &mut Module) -> Result<(), Problems> {
     graph.check_inlined_size(&module.ir)?;
     let files = files_of(module);
     let mut analysis = Analysis::new(&mut module.ir, &*files);
-    for &function in graph.callees_first().iter().rev() {
-        if !analysis.ir.is(function, &FUNC) {
-            continue;
-        }
-        if !analysis.ir.is_private(function) {
-            analysis.root(function, Some(&graph));
-        } else if !analysis.visited.contains(function) {
-            // Nothing runs it, so nothing has limited how many calls it leads to.
-            analysis.root(function, None);
-        }
-    }
+    analysis.all_functions(&graph);
     analysis.problems.into_result()
 }
 
