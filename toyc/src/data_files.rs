@@ -6,10 +6,11 @@ use std::sync::Mutex;
 
 use ir_core::Verdict;
 use ir_core::builtin::Module;
+use toy_driver::describe_stored;
 use toy_ir::dialect::{SAVE, accesses_file, path};
-use toy_ir::{Files, NarrowFloat, StoredTensor, Unloadable};
+use toy_ir::{Files, StoredTensor, Unloadable};
 use toy_runtime::output::identity;
-use toy_runtime::{Float, with_tensor};
+use toy_runtime::with_tensor;
 
 /// Answers shape inference with the reader that the program will use.
 #[derive(Default)]
@@ -20,16 +21,8 @@ pub struct Disk {
 
 impl Files for Disk {
     fn describe(&self, path: &str, name: Option<&str>) -> Result<StoredTensor, Unloadable> {
-        let described = with_tensor(path.as_ref(), name, |tensor| {
-            // An executable takes a .npy file of any type, so nothing may be assumed of that.
-            let stored = name.and(match tensor.narrowest() {
-                Float::F64 => None,
-                Float::F32 => Some(NarrowFloat::F32),
-                Float::F16 => Some(NarrowFloat::F16),
-                Float::BF16 => Some(NarrowFloat::Bf16),
-            });
-            Ok(StoredTensor { shape: tensor.shape.clone(), stored })
-        });
+        let described =
+            with_tensor(path.as_ref(), name, |tensor| Ok(describe_stored(tensor, name)));
         described.map_err(|error| error.to_string().into())
     }
 

@@ -21,11 +21,7 @@ impl Host for ThisProcess {
     }
 
     fn load(&mut self, path: &str, name: Option<&str>) -> Result<Tensor, String> {
-        let loaded = with_tensor(path.as_ref(), name, |tensor| {
-            let shape = Vec::from_iter(tensor.shape.iter().map(|&extent| extent as usize));
-            Ok(Tensor::from_shape_vec(shape, tensor.to_vec()?).expect("the numbers fill the shape"))
-        });
-        loaded.map_err(|error| error.to_string())
+        with_tensor(path.as_ref(), name, toy_driver::read_stored).map_err(|error| error.to_string())
     }
 
     fn save(&mut self, path: &str, tensor: &Tensor) -> Result<(), String> {

@@ -3,14 +3,17 @@
 use crate::wording::{grouped, spell_shape};
 use crate::{Diagnostic, Span};
 
+/// A browser has 32-bit addresses, and a small stack that cannot grow.
+const IN_BROWSER: bool = cfg!(target_family = "wasm");
+
 pub const SOURCE_BYTES: usize = 256 << 20;
 /// Brackets inside brackets. Every recursion over syntax is bounded by this.
-pub const NESTING: usize = 1024;
+pub const NESTING: usize = if IN_BROWSER { 64 } else { 1024 };
 /// Below [`NESTING`], so that the IR of any struct can be read back.
-pub const STRUCT_NESTING: usize = 512;
+pub const STRUCT_NESTING: usize = if IN_BROWSER { 32 } else { 512 };
 /// Loops and branches inside one another, after inlining. Below [`NESTING`], so that every listing
 /// can be read back.
-pub const BLOCK_NESTING: usize = 500;
+pub const BLOCK_NESTING: usize = if IN_BROWSER { 40 } else { 500 };
 /// The elements of a tensor that the compiler works out.
 pub const KNOWN_ELEMENTS: u64 = 4096;
 /// The same, over all such tensors of a program.
@@ -20,7 +23,7 @@ pub const STRUCT_TENSORS: usize = 100_000;
 /// The text that the aliases inside one MLIR alias stand for.
 pub const ALIAS_BYTES: usize = 16 << 20;
 pub const RANK: usize = 64;
-pub const ELEMENTS: u64 = 1 << 33;
+pub const ELEMENTS: u64 = if IN_BROWSER { 1 << 27 } else { 1 << 33 };
 /// In Toy source, where a tensor literal is one.
 pub const TOKENS: usize = 10_000_000;
 /// Counted after inlining.

@@ -36,9 +36,11 @@ pub mod pass_list;
 pub mod pipeline;
 pub mod report;
 pub mod statistics;
+mod stored;
 
 pub use compiler::{Compiler, Product};
 pub use event::Event;
 pub use options::{Language, Options, Target};
+pub use stored::{describe_stored, read_stored};
 pub use toy_ir::{Host, InMemory, Tensor, interpret};
 pub use toy_source::Source;

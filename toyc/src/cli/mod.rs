@@ -165,10 +165,7 @@ impl Arguments {
         match self.emit {
             None | Some(Stage::Html) if self.passes.is_some() => Stage::Mlir,
             None => Stage::Jit,
-            Some(Stage::Html) => [Stage::Llvm, Stage::MlirAffine, Stage::Mlir]
-                .into_iter()
-                .find(|stage| stage.chapter() <= self.behaves_as_chapter())
-                .unwrap_or(Stage::Ast),
+            Some(Stage::Html) => toy_driver::explorer::last_stage(self.behaves_as_chapter()),
             Some(stage) => stage,
         }
     }

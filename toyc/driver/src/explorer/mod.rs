@@ -23,6 +23,7 @@ use self::listing::{Keep, Line, Listing};
 use self::places::Places;
 use crate::event::Event;
 use crate::options::Language;
+use crate::pipeline::Stage;
 use crate::report::{Renderer, display_name};
 
 pub struct Explorer<'a> {
@@ -67,6 +68,12 @@ enum Syntax {
     Ast,
     Mlir,
     Llvm,
+}
+
+/// How far a page goes with the usual passes of `chapter`.
+pub fn last_stage(chapter: u8) -> Stage {
+    let mut stages = [Stage::Llvm, Stage::MlirAffine, Stage::Mlir].into_iter();
+    stages.find(|stage| stage.chapter() <= chapter).unwrap_or(Stage::Ast)
 }
 
 impl<'a> Explorer<'a> {
@@ -145,6 +152,11 @@ impl<'a> Explorer<'a> {
         self.page.mistakes.extend(errors.map(|error| error.span.range()));
     }
 
+    /// What the scripts in `page/` show, for a page that has them already.
+    pub fn into_data(self) -> impl Serialize + use<> {
+        self.page
+    }
+
     pub fn write_page(&self, out: &mut dyn Write) -> io::Result<()> {
         write!(
             out,
@@ -152,10 +164,8 @@ impl<'a> Explorer<'a> {
             style = include_str!("page/style.css"),
             // Without a `<`, no text of the program's can end the element or open a comment.
             data = serde_json::to_string(&self.page)?.replace('<', r"\u003c"),
-            syntax = include_str!("page/syntax.js"),
-            panes = include_str!("page/panes.js"),
-            pointing = include_str!("page/pointing.js"),
-            controls = include_str!("page/controls.js"),
+            panes = include_str!("page/panes.html"),
+            script = script(),
         )
     }
 
@@ -176,6 +186,20 @@ impl<'a> Explorer<'a> {
         }
         listing
     }
+}
+
+/// The modules as one. Their names are all distinct, so joining them takes no bundler.
+fn script() -> String {
+    let modules = [
+        include_str!("page/syntax.js"),
+        include_str!("page/panes.js"),
+        include_str!("page/pointing.js"),
+        include_str!("page/controls.js"),
+        include_str!("page/source.js"),
+        include_str!("page/main.js"),
+    ];
+    let lines = modules.into_iter().flat_map(|module| module.split_inclusive('\n'));
+    lines.filter(|line| !line.starts_with("import ")).collect()
 }
 
 impl Step {

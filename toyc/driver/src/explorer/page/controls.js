@@ -1,10 +1,15 @@
 // What the reader has chosen, and the mouse and keys that change it.
 
+import { byId, firstVisible, page, reveal, rowOfElement, setPage, showListing } from "./panes.js";
+import { highlight, selectionBeside, selectionOfToken } from "./pointing.js";
+
+let sourcePane;
 let current = 0;
 let pinned = [];
 let hovered = [];
 
 const step = () => page.steps[current];
+const light = (selection) => highlight(sourcePane, step(), selection);
 const stepButtons = () => [...byId("steps").querySelectorAll("button")];
 
 // A step's name, which outlasts changes to the list. A pass that runs again is `cse/2`.
@@ -12,18 +17,17 @@ function addressOf(step, index) {
   const run = page.steps.slice(0, index + 1).filter(({ name }) => name === step.name).length;
   return `#${encodeURIComponent(step.name)}${run > 1 ? `/${run}` : ""}`;
 }
-const addresses = page.steps.map(addressOf);
 
 function goTo(index) {
   if (!page.steps[index]) return;
   show(index);
   // Reloading the page after recompiling then comes back to this step.
-  history.replaceState(null, "", addresses[index]);
+  history.replaceState(null, "", addressOf(step(), index));
 }
 
 // A program with an error may lack the step of the address, which is kept for when it is mended.
 function followAddress() {
-  const index = addresses.indexOf(location.hash);
+  const index = page.steps.map(addressOf).indexOf(location.hash);
   show(index >= 0 ? index : page.mistakes.length > 0 ? page.steps.length - 1 : 0);
 }
 
@@ -36,7 +40,7 @@ function show(index) {
 
   showListing(step());
   if (step().rows) byId("listing").scrollTop = 0;
-  const { listing } = highlight(step(), pinned.length > 0 ? pinned : hovered);
+  const listing = light(pinned.length > 0 ? pinned : hovered);
   reveal(listing.length > 0 ? listing : firstVisible(".added, .removed"));
 }
 
@@ -48,7 +52,8 @@ function skipIdleSteps(direction) {
 
 function pin(selection) {
   pinned = selection;
-  Object.values(highlight(step(), pinned)).forEach(reveal);
+  reveal(light(pinned));
+  sourcePane.revealLit();
 }
 
 function toggleDiff() {
@@ -62,22 +67,20 @@ function toggleTheme() {
 }
 
 // Only the other pane scrolls, and not away from what is pinned.
-function followMouse(pane, otherPane, selectionAt) {
-  let lastTarget;
-  const hover = (target) => {
-    if (target === lastTarget) return;
-    lastTarget = target;
-    hovered = target ? selectionAt(target) : [];
-    const lit = highlight(step(), hovered.length > 0 ? hovered : pinned);
-    if (pinned.length === 0) reveal(lit[otherPane]);
+function followMouse(pane, revealInOther, selectionAt) {
+  const hover = (selection) => {
+    if (selection.join() === hovered.join()) return;
+    hovered = selection;
+    const listing = light(hovered.length > 0 ? hovered : pinned);
+    if (pinned.length === 0 && hovered.length > 0) revealInOther(listing);
   };
   // `mouseover` would also fire when a new step appears under a resting mouse.
-  byId(pane).onmousemove = ({ target }) => hover(target);
-  byId(pane).onmouseleave = () => hover(null);
-  byId(pane).onclick = ({ target }) => {
-    const selection = selectionAt(target);
+  byId(pane).onmousemove = (event) => hover(selectionAt(event));
+  byId(pane).onmouseleave = () => hover([]);
+  byId(pane).onclick = (event) => {
+    const selection = selectionAt(event);
     pinned = selection[0] === pinned[0] ? [] : selection;
-    reveal(highlight(step(), selection)[otherPane]);
+    revealInOther(light(selection));
   };
 }
 
@@ -104,29 +107,33 @@ function scrollsMessages({ target, key }) {
 }
 
 function onKey(event) {
-  if (scrollsMessages(event)) return;
+  if (scrollsMessages(event) || event.target.closest(".own-keys")) return;
   const action = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action(event.shiftKey);
 }
 
-showSource();
-showStepList();
-reveal(firstVisible(".mistake"));
+// `pane` shows the source. It has `tokenAt(mouseEvent)`, `light(range, callers)` and `revealLit()`.
+export function connect(pane) {
+  sourcePane = pane;
+  onkeydown = onKey;
+  onhashchange = followAddress;
+  // The listing keeps the focus, so that the up and down arrows go on scrolling it.
+  onmousedown = (event) => event.target.closest("button") && event.preventDefault();
+  byId("previous").onclick = () => goTo(current - 1);
+  byId("next").onclick = () => goTo(current + 1);
+  byId("diff").onclick = toggleDiff;
+  byId("theme").onclick = toggleTheme;
+  followMouse("source", reveal, (event) => selectionOfToken(step(), pane.tokenAt(event)));
+  followMouse("listing", pane.revealLit, ({ target }) => rowOfElement.get(target.closest(".line"))?.places ?? []);
+}
 
-onkeydown = onKey;
-// The listing keeps the focus, so that the up and down arrows go on scrolling it.
-onmousedown = (event) => event.target.closest("button") && event.preventDefault();
-stepButtons().forEach((button, index) => (button.onclick = () => goTo(index)));
-byId("previous").onclick = () => goTo(current - 1);
-byId("next").onclick = () => goTo(current + 1);
-byId("diff").onclick = toggleDiff;
-byId("theme").onclick = toggleTheme;
-const tokenAt = (target) => sourceTokens.find((token) => token.element === target);
-followMouse("source", "listing", (target) => selectionOfToken(step(), tokenAt(target)));
-followMouse("listing", "source", (target) => rowOfElement.get(target.closest(".line"))?.places ?? []);
-
-onhashchange = followAddress;
-followAddress();
-byId(page.mistakes.length > 0 ? "messages" : "listing").focus();
+export function showPage(data) {
+  const [before, { scrollTop }] = [page && step().name, byId("listing")];
+  pinned = hovered = [];
+  setPage(data);
+  stepButtons().forEach((button, index) => (button.onclick = () => goTo(index)));
+  followAddress();
+  if (step().name === before) byId("listing").scrollTop = scrollTop;
+}

@@ -1,10 +1,11 @@
 // Fills the panes from the compiler's data. Text only ever goes in as text, never as markup.
 
-const byId = (id) => document.getElementById(id);
-const page = JSON.parse(byId("data").textContent);
-if (page.steps.length === 0) {
-  page.steps.push({ name: "Source", summary: "the compiler got no further", rows: [] });
-}
+import { counted, tokenize } from "./syntax.js";
+
+export const byId = (id) => document.getElementById(id);
+
+// What the compiler said of the program. The playground replaces it after each edit.
+export let page;
 
 // A longer run of removed lines is folded, so that what replaced it stays in sight.
 const MAX_OPEN_REMOVAL = 12;
@@ -13,62 +14,45 @@ const MAX_SCROLLS_TRIED = 200;
 // What would be invisible, or would reorder the text around it.
 const UNPRINTABLE = /(?!\t)[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
 
-const sourceTokens = [];
 // The row of the data that each line of the listing shows.
-const rowOfElement = new Map();
+export const rowOfElement = new Map();
 
-function element(tag, className, ...children) {
+export function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
   made.append(...children);
   return made;
 }
 
-const overlap = (a, b) => a.start < b.end && b.start < a.end;
-const survives = (row) => row.change !== "removed";
+export const overlap = (a, b) => a.start < b.end && b.start < a.end;
+export const survives = (row) => row.change !== "removed";
 
 const printable = (token) => token.text.replace(UNPRINTABLE, "\ufffd");
-const tokenElement = (token) => element("span", token.kind, printable(token));
+export const tokenElement = (token) => element("span", token.kind, printable(token));
 
-// An error about something missing points just past a token.
-const isMistake = (token) => page.mistakes.some((at) => overlap(at, token) || at.end === token.end);
-
-function lineElement(text, children) {
+export function lineElement(text, children) {
   const line = element("div", "line", ...children);
   line.normalize();
   line.style.setProperty("--indent", text.search(/[^ ]|$/));
   return line;
 }
 
-function cutNote({ isCut }, rows) {
+export function cutNote({ isCut }, rows) {
   const shown = counted(rows.filter(survives).length, "line");
   return isCut ? `Only ${shown} are shown.` : "";
 }
 
-function showSource() {
-  const { name, rows, syntax } = page.source;
-  document.title = `${name} · toyc`;
-  byId("file").textContent = byId("file").title = name;
-  byId("flags").textContent = page.flags;
-  byId("source-note").textContent = cutNote(page.source, rows);
-  byId("source").style.setProperty("--digits", String(rows.length).length);
+export function setPage(data) {
+  page = data;
+  if (page.steps.length === 0) {
+    page.steps.push({ name: "Source", summary: "the compiler got no further", rows: [] });
+  }
   byId("messages").textContent = page.messages;
   byId("messages").classList.toggle("failed", page.mistakes.length > 0);
-
-  let start = 0;
-  for (const row of rows) {
-    const tokens = tokenize(row, syntax, start);
-    const line = { start, end: tokens.at(-1)?.end ?? start };
-    for (const token of tokens) {
-      Object.assign(token, { line, element: tokenElement(token) });
-      token.element.classList.toggle("mistake", isMistake(token));
-      sourceTokens.push(token);
-    }
-    byId("source").append(lineElement(row.text, tokens.map((token) => token.element)));
-    start = line.end + 1;
-  }
+  showStepList();
 }
 
 function showStepList() {
+  byId("steps").replaceChildren();
   for (const step of page.steps) {
     const button = element("button", step.rows ? "step" : "step idle", element("span", "name", step.name));
     const count = (change) => step.rows?.filter((row) => row.change === change).length;
@@ -91,7 +75,7 @@ function rowsOf(step) {
 
 const isPartial = (step) => step.isCut || rowsOf(step).some((row) => row.gap);
 
-function showListing(step) {
+export function showListing(step) {
   const rows = rowsOf(step);
   const verdict = isPartial(step) ? "changed nothing that is shown" : "changed nothing";
   byId("step-name").textContent = step.name;
@@ -137,10 +121,10 @@ function rowElement(row, syntax) {
 }
 
 const isVisible = (target) => target.checkVisibility();
-const firstVisible = (selector) => [...document.querySelectorAll(selector)].filter(isVisible).slice(0, 1);
+export const firstVisible = (selector) => [...document.querySelectorAll(selector)].filter(isVisible).slice(0, 1);
 
 // Scrolls a pane to where most of `targets` are in sight, unless as many are already.
-function reveal(targets) {
+export function reveal(targets) {
   const pane = targets[0]?.closest(".code");
   if (!pane) return;
   const { top: paneTop, height } = pane.getBoundingClientRect();

@@ -1,13 +1,20 @@
 // Links the source with the listing. A selection is a list of places, as a row has them: an
 // expression, and then the calls that it was inlined through and the expressions merged with it.
 
-const placesIn = (steps) => [
-  ...new Set(steps.flatMap((step) => step.rows ?? []).flatMap((row) => row.places ?? [])),
-];
+import { byId, element, page, rowOfElement, survives } from "./panes.js";
+import { counted } from "./syntax.js";
+
+const placesOfStep = new WeakMap();
+
 // A variable has a node but never an op, so in the IR it stands for the expression around it.
-const placesOfNodes = placesIn(page.steps.filter((step) => step.syntax === "ast"));
-const placesOfOps = placesIn(page.steps.filter((step) => step.syntax !== "ast"));
-const pointablePlaces = (step) => (step.syntax === "ast" ? placesOfNodes : placesOfOps);
+function pointablePlaces(step) {
+  if (!placesOfStep.has(step)) {
+    const alike = page.steps.filter((other) => (other.syntax === "ast") === (step.syntax === "ast"));
+    const rows = alike.flatMap((other) => other.rows ?? []);
+    placesOfStep.set(step, [...new Set(rows.flatMap((row) => row.places ?? []))]);
+  }
+  return placesOfStep.get(step);
+}
 
 const contains = (outer, inner) => outer.start <= inner.start && inner.end <= outer.end;
 const size = (place) => page.places[place].end - page.places[place].start;
@@ -18,7 +25,7 @@ function smallestPlaceAround(step, range) {
 }
 
 // Beside every expression, a token stands for the largest one on its line.
-function selectionOfToken(step, token) {
+export function selectionOfToken(step, token) {
   if (!token || token.kind === "comment") return [];
   const onLine = pointablePlaces(step).filter((place) => contains(token.line, page.places[place]));
   const place = smallestPlaceAround(step, token) ?? onLine.sort((a, b) => size(b) - size(a))[0];
@@ -26,7 +33,7 @@ function selectionOfToken(step, token) {
 }
 
 // The expression `direction` places on in the order of the source, going round at its ends.
-function selectionBeside(step, [place], direction) {
+export function selectionBeside(step, [place], direction) {
   const byPosition = (a, b) => page.places[a].start - page.places[b].start || size(b) - size(a);
   const order = pointablePlaces(step).toSorted(byPosition);
   const index = order.indexOf(place);
@@ -34,29 +41,25 @@ function selectionBeside(step, [place], direction) {
   return order.length > 0 ? [order.at(next)] : [];
 }
 
-// Returns what is worth scrolling to in each pane.
-function highlight(step, [selected, ...calls]) {
-  for (const lit of document.querySelectorAll(".lit, .caller")) lit.classList.remove("lit", "caller");
+// Returns the lines of the listing that are worth scrolling to.
+export function highlight(sourcePane, step, [selected, ...calls]) {
+  for (const lit of byId("listing").querySelectorAll(".lit")) lit.classList.remove("lit");
   if (selected === undefined) {
+    sourcePane.light(undefined, []);
     byId("status").textContent = "Point at the source or at an op. Click to keep it lit from step to step.";
-    return { source: [], listing: [] };
+    return [];
   }
   const place = smallestPlaceAround(step, page.places[selected]) ?? selected;
-  const tokensOf = (place) => sourceTokens.filter((token) => overlap(page.places[place], token));
-  const tokens = tokensOf(place);
+  const quoted = sourcePane.light(page.places[place], calls.map((call) => page.places[call]));
   const lines = [...rowOfElement].filter(([, row]) => row.places?.includes(place));
-  for (const token of calls.flatMap(tokensOf)) token.element.classList.add("caller");
-  for (const token of tokens) token.element.classList.add("lit");
   for (const [line] of lines) line.classList.add("lit");
 
   const surviving = lines.filter(([, row]) => survives(row));
-  const quoted = tokens.slice(0, 100).map((token) => token.element.textContent).join("");
   byId("status").replaceChildren(
     element("code", "", quoted || "source that is left out"),
     element("span", "", describeCount(step, surviving.length)),
   );
-  const listing = (surviving.length > 0 ? surviving : lines).map(([line]) => line);
-  return { source: tokens.slice(0, 1).map((token) => token.element), listing };
+  return (surviving.length > 0 ? surviving : lines).map(([line]) => line);
 }
 
 function describeCount(step, lines) {

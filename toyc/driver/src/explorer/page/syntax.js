@@ -7,7 +7,7 @@ const GRAMMARS = {
   toy: grammar({
     comment: /#.*/,
     string: /"[^"]*"?/,
-    keyword: /(?:def|struct|var|return)\b/,
+    keyword: /(?:def|struct|var|return|for|in|while|if|else)\b/,
     op: /\w+(?=\()|[-+*\/@]/,
     // A row of a literal is one token, or data would make a great many.
     number: new RegExp(/\[[-+\d.eE,\s\[]*\]*|/.source + number.source),
@@ -48,7 +48,7 @@ function grammar(kinds) {
 }
 
 // The compiler counts in bytes of UTF-8, so the tokens' `start` and `end` do too.
-function tokenize(line, syntax, start) {
+export function tokenize(line, syntax, start) {
   const tokens = [];
   const add = (kind, text, bytes = byteLength(text)) => {
     tokens.push({ kind, text, start, end: (start += bytes) });
@@ -72,6 +72,6 @@ function byteLength(text) {
   return /^[ -~]*$/.test(text) ? text.length : new TextEncoder().encode(text).length;
 }
 
-function counted(count, noun) {
+export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
