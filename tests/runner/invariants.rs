@@ -28,11 +28,13 @@ pub fn lower_checking_each_step(
     optimize: bool,
     mut inspect: impl FnMut(&str, &Module),
 ) -> Result<(), Problems> {
-    let mut has_just_verified = false;
+    let (mut has_just_verified, mut previous) = (false, String::new());
     let mut observer = |event: Event| match event {
         Event::FirstIr(module) => assert_dumps_read_back(module, source, "reading"),
         Event::AfterPass(pass, module) => {
-            if !pass.only_checks {
+            // Most passes leave most modules as they are.
+            let text = dump(module, source, PrintOptions::default()).text().to_owned();
+            if std::mem::replace(&mut previous, text) != previous {
                 assert_dumps_read_back(module, source, pass.name);
             }
             inspect(pass.name, module);

@@ -23,7 +23,7 @@ static OPCODES: &[(&OpDef, LLVMOpcode)] = &[
     (&llvm::FADD, LLVMFAdd), (&llvm::FSUB, LLVMFSub), (&llvm::FMUL, LLVMFMul), (&llvm::FDIV, LLVMFDiv),
     (&llvm::TRUNC, LLVMTrunc), (&llvm::ZEXT, LLVMZExt), (&llvm::FPEXT, LLVMFPExt),
     (&llvm::SITOFP, LLVMSIToFP), (&llvm::UITOFP, LLVMUIToFP), (&llvm::FPTOSI, LLVMFPToSI),
-    (&llvm::PTRTOINT, LLVMPtrToInt), (&llvm::BITCAST, LLVMBitCast),
+    (&llvm::PTRTOINT, LLVMPtrToInt), (&llvm::INTTOPTR, LLVMIntToPtr), (&llvm::BITCAST, LLVMBitCast),
 ];
 
 /// In the order of the numbers of the predicates.

@@ -42,19 +42,28 @@ tuning! {
     max_fused MAX_FUSED "max-fused" = 80, "the cost of the longest body that fusion makes";
     max_unrolled MAX_UNROLLED "max-unrolled" = 4, "how many terms of a reduction may be written out, so that it fuses";
     max_kept MAX_KEPT "max-kept" = 4, "how many large results fusion may keep alive for one op";
+    // The job transpose takes 180 ms with its producer stored, and 74 ms with it recomputed.
     max_recomputed MAX_RECOMPUTED "max-recomputed" = 4, "the cost up to which an element is computed again for each reader";
 
-    min_shared MIN_SHARED "min-shared" = 1 << 18, "the work from which the cores share a loop";
+    min_shared MIN_SHARED "min-shared" = 1 << 17, "the work from which the cores share a loop";
     min_tasks MIN_TASKS "min-tasks" = 16, "the iterations with which a loop is long enough to share evenly";
-    block_bytes BLOCK_BYTES "block-bytes" = 128 << 10, "how much memory a block of rows should touch";
+    // Against 128 KiB: training 480 to 398 ms, standardize 78 to 49 ms, GPT-2 890 to 694 ms.
+    block_bytes BLOCK_BYTES "block-bytes" = 512 << 10, "how much memory a block of rows should touch";
     min_stretch MIN_STRETCH "min-stretch" = 1024, "how many elements in a row a task should read before it hops";
-    product_rows PRODUCT_ROWS "product-rows" = 96, "how many rows of a matrix product repay a pass over its right side";
+    // network takes 353 ms with 48 rows and 271 ms with 192.
+    product_rows PRODUCT_ROWS "product-rows" = 144, "how many rows of a matrix product repay a pass over its right side";
     max_skipped MAX_SKIPPED "max-skipped" = 16, "how many other ops may stand among those that are fused by rows";
     min_swapped MIN_SWAPPED "min-swapped" = 256, "the elements from which a buffer is swapped, not copied";
 
     tile_side TILE_SIDE "tile-side" = 64, "the side of a tile of an op that reads across rows";
-    tile_depth TILE_DEPTH "tile-depth" = 400, "how many terms of a matrix product a tile adds up";
-    streams STREAMS "streams" = 8, "how many rows a sum down the columns reads at once";
+    // network takes 316 ms with 400 terms and 260 ms with 800.
+    tile_depth TILE_DEPTH "tile-depth" = 768, "how many terms of a matrix product a tile adds up";
+    // GPT-2 takes 901 ms with 4 rows and 747 ms with 16.
+    streams STREAMS "streams" = 16, "how many rows a sum down the columns reads at once";
+    // A matrix that fits the last cache loses by prefetching: conjugate gradients 142 to 175 ms.
+    cache_bytes CACHE_BYTES "cache-bytes" = 32 << 20, "how much a program must load for its matrices to be prefetched";
+    // GPT-2 takes 1057 ms without prefetching and 787 ms with it.
+    prefetch PREFETCH "prefetch" = 4096, "how many bytes ahead, at least, a matrix times a vector asks for its matrix";
     min_chain MIN_CHAIN "min-chain" = 24, "the cost from which a body waits on itself, and so gets wider vectors";
 
     max_stack MAX_STACK "max-stack" = 512 << 10, "how many bytes of a task's buffers may be on its stack";

@@ -1,7 +1,7 @@
 //! The functions that generated code calls. Listings that name them are kept by users, so a
 //! signature never changes: a new need gets a new function.
 //!
-//! All but the three for files are declared `extern_weak`, so that a program without files also runs
+//! All but those for files are declared `extern_weak`, so that a program without files also runs
 //! where there is no library, as under plain `lli`. Each says what the code does then.
 //!
 //! A text is a C string, and may be null where it is optional. A shape is `rank` doubles, as in Toy,
@@ -30,7 +30,7 @@ pub fn symbols() -> Vec<(&'static str, usize)> {
     }
     table! {
         toyrt_start toyrt_finish toyrt_parallel toyrt_threads toyrt_print
-        toyrt_load toyrt_release toyrt_save
+        toyrt_load toyrt_load_layers toyrt_release toyrt_save
         toyrt_fail_index toyrt_fail_whole toyrt_fail_memory
     }
 }
@@ -101,7 +101,7 @@ pub unsafe extern "C" fn toyrt_print(data: *const f64, rank: i64, shape: *const 
     print::print(numbers, &shape);
 }
 
-/// `toy.load`. Gives the tensor in C order, read-only, and aligned for its element. It keeps its
+/// `toy.load`. Gives the tensor in C order, read-only, and aligned if it is of f64. It keeps its
 /// value whatever happens to the file.
 ///
 /// `name` is that of a tensor in an archive, and is optional. So is `parameter`: if the command line
@@ -120,19 +120,46 @@ pub unsafe extern "C" fn toyrt_load(
     element: c_int,
 ) -> *const c_void {
     // SAFETY: the caller's promise.
+    unsafe { load_with(load::load, [file, name, parameter], rank, shape, element) }
+}
+
+/// As [`toyrt_load`], but gives a table with the address of each part along the first dimension.
+///
+/// # Safety
+/// The texts and the shape are as the module says.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn toyrt_load_layers(
+    file: *const c_char,
+    name: *const c_char,
+    parameter: *const c_char,
+    rank: i64,
+    shape: *const f64,
+    element: c_int,
+) -> *const c_void {
+    // SAFETY: the caller's promise.
+    unsafe { load_with(load::load_layers, [file, name, parameter], rank, shape, element) }
+}
+
+unsafe fn load_with(
+    load: impl Fn(&Path, Option<&str>, &[u64], Float) -> Result<*const u8, toy_formats::Error>,
+    [file, name, parameter]: [*const c_char; 3],
+    rank: i64,
+    shape: *const f64,
+    element: c_int,
+) -> *const c_void {
     let (file, name, parameter, shape) =
         unsafe { (path(file), text(name), text(parameter), extents(rank, shape)) };
     let file = parameter.and_then(|parameter| arguments::file(&parameter)).unwrap_or(file);
     let Some(&float) = ELEMENTS.get(element as usize) else {
         fail(format_args!("there is no element type {element}"))
     };
-    let loaded = load::load(file, name.as_deref(), &shape, float);
+    let loaded = load(file, name.as_deref(), &shape, float);
     loaded
         .unwrap_or_else(|error| fail(format_args!("cannot load `{}`: {error}", file.display())))
         .cast()
 }
 
-/// Gives up what [`toyrt_load`] gave.
+/// Gives up what either kind of load gave.
 ///
 /// # Safety
 /// The tensor is not used again.

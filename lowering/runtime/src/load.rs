@@ -33,7 +33,7 @@ pub fn with_tensor<T>(
     name: Option<&str>,
     action: impl FnOnce(&Tensor) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    with_input(path, name, |_, tensor| action(tensor))
+    with_input(path, name, |_, tensor| action(&tensor))
 }
 
 /// Whether the file begins as one of the formats does, even if it is damaged further on.
@@ -49,25 +49,64 @@ pub fn load(
     shape: &[u64],
     float: Float,
 ) -> Result<*const u8, Error> {
-    let memory = with_input(path, name, |input, tensor| -> Result<Memory, Error> {
-        if tensor.shape != shape {
-            let what = name.map_or("its shape".to_owned(), |name| format!("the shape of `{name}`"));
-            let (found, wanted) = (npy::tuple(&tensor.shape), spell_shape(shape));
-            return Err(Error::new(format!(
-                "{what} is {found}, but the program was compiled for {wanted}"
-            )));
-        }
-        let length = shape.iter().product::<u64>() as usize * float.size();
-        match tensor.native_offset(float) {
-            Some(offset) if offset.is_multiple_of(float.size() as u64) => {
-                Ok(snapshot(input, offset, length)?)
-            }
-            _ => filled(length, |target| tensor.read(float, target, &pool::run)),
-        }
+    let memory = with_input(path, name, |input, tensor| {
+        check_shape(&tensor, name, shape)?;
+        numbers(input, &tensor, float)
+    });
+    memory.map(keep)
+}
+
+/// As [`load`], but gives the address of each part along the first dimension. The layers of a stack
+/// can then stay where they lie in the file.
+pub fn load_layers(
+    path: &Path,
+    name: Option<&str>,
+    shape: &[u64],
+    float: Float,
+) -> Result<*const u8, Error> {
+    let parts = with_input(path, name, |input, tensor| {
+        check_shape(&tensor, name, shape)?;
+        tensor
+            .into_parts()
+            .iter()
+            .map(|part| numbers(input, part, float))
+            .collect::<Result<Vec<_>, _>>()
     })?;
+    let stride = shape.iter().skip(1).product::<u64>() as usize * float.size();
+    let addresses = parts
+        .iter()
+        .flat_map(|part| part.chunks(stride))
+        .map(|layer| layer.as_ptr().expose_provenance() as u64);
+    let words: Vec<u64> = addresses.collect();
+    Ok(keep(Box::new(Layers {
+        table: Words { length: size_of_val(&words[..]), words },
+        _parts: parts,
+    })))
+}
+
+fn check_shape(tensor: &Tensor, name: Option<&str>, shape: &[u64]) -> Result<(), Error> {
+    let what = name.map_or("its shape".to_owned(), |name| format!("the shape of `{name}`"));
+    let (found, wanted) = (npy::tuple(&tensor.shape), spell_shape(shape));
+    (tensor.shape == shape).ok_or_else(|| {
+        Error::new(format!("{what} is {found}, but the program was compiled for {wanted}"))
+    })
+}
+
+fn numbers(input: &Input, tensor: &Tensor, float: Float) -> Result<Memory, Error> {
+    let length = tensor.shape.iter().product::<u64>() as usize * float.size();
+    match tensor.native_offset(float) {
+        // Generated code reads the narrow types from any address.
+        Some(offset) if float != Float::F64 || offset.is_multiple_of(float.size() as u64) => {
+            Ok(snapshot(input, offset, length)?)
+        }
+        _ => filled(length, |target| tensor.read(float, target, &pool::run)),
+    }
+}
+
+fn keep(memory: Memory) -> *const u8 {
     let address = memory.as_ptr();
     LOADED.lock().expect("nothing panics with the lock").insert(address.addr(), memory);
-    Ok(address)
+    address
 }
 
 pub fn release(address: *const u8) {
@@ -77,10 +116,10 @@ pub fn release(address: *const u8) {
 fn with_input<T>(
     path: &Path,
     name: Option<&str>,
-    action: impl FnOnce(&Input, &Tensor) -> Result<T, Error>,
+    action: impl FnOnce(&Input, Tensor) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let (input, file) = open(path)?;
-    let result = file.tensor(name).and_then(|tensor| action(&input, &tensor));
+    let result = file.tensor(name).and_then(|tensor| action(&input, tensor));
     if input.has_changed() {
         Err(Error::new("it was rewritten while it was being read"))
     } else {
@@ -152,6 +191,20 @@ fn filled<E: From<io::Error>>(
     };
     fill(&mut memory)?;
     Ok(memory)
+}
+
+/// A table of addresses, and the memory that they point into.
+struct Layers {
+    table: Words,
+    _parts: Vec<Memory>,
+}
+
+impl Deref for Layers {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.table
+    }
 }
 
 /// Bytes on the heap that are aligned for any element.

@@ -59,6 +59,14 @@ impl OpView for Integer {
 }
 
 impl Integer {
+    /// The number, if it is a constant that passes.
+    pub fn constant(&self, ir: &Ir) -> Option<i64> {
+        let passes = |number: &f64| {
+            number.fract() == 0.0 && (self.min as f64..=self.max as f64).contains(number)
+        };
+        arith::as_float(ir, self.number).filter(passes).map(|number| number as i64)
+    }
+
     /// `what` names the number in the message.
     pub fn build(self, builder: &mut Builder, what: &str) -> Value {
         let op = NewOp::new(&INTEGER)
@@ -77,12 +85,10 @@ pub fn may_fail(ir: &Ir, op: Op) -> bool {
 
 /// A constant that passes needs no check.
 fn fold(rewriter: &mut Rewriter<'_>, op: Op) -> Option<Rewritten> {
-    let Integer { number, min, max } = rewriter.view(op)?;
-    let number = arith::as_float(rewriter, number)?;
-    (number.fract() == 0.0 && (min as f64..=max as f64).contains(&number)).then(|| {
-        rewriter.replace_with_new(op, |ir| {
-            let value = ir.integer_attribute(number as i64, Type::INDEX);
-            NewOp::new(&arith::CONSTANT).property("value", value).result(Type::INDEX)
-        })
-    })
+    let known = rewriter.view::<Integer>(op)?.constant(rewriter)?;
+    Some(rewriter.replace_with_new(op, |ir| {
+        NewOp::new(&arith::CONSTANT)
+            .property("value", ir.integer_attribute(known, Type::INDEX))
+            .result(Type::INDEX)
+    }))
 }

@@ -17,7 +17,7 @@ use super::views::{COLLAPSE_BUFFER, EXPAND_BUFFER, SUBVIEW, lie_alike};
 
 #[rustfmt::skip]
 pub static DIALECT: Dialect = Dialect::partial("memref", &[
-    &ALLOC, &ALLOCA, &DEALLOC, &GLOBAL, &GET_GLOBAL, &LOAD, &STORE,
+    &ALLOC, &ALLOCA, &DEALLOC, &GLOBAL, &GET_GLOBAL, &LOAD, &STORE, &PREFETCH,
     &SUBVIEW, &COLLAPSE_BUFFER, &EXPAND_BUFFER, &CAST, &REINTERPRET_CAST, &VIEW,
 ]);
 
@@ -64,6 +64,40 @@ pub static STORE: OpDef = OpDef {
     syntax: Some(&[Text(" "), Operand(0), Text(", "), ELEMENT]),
     verify: Some(verify_element),
     ..OpDef::named("memref.store")
+};
+
+pub static PREFETCH: OpDef = OpDef {
+    summary: "asks for an element that will soon be read; it may lie outside the buffer",
+    traits: Traits::OUTPUTS,
+    operands: &[BUFFER],
+    more_operands: Some(Constraint::INDEX),
+    properties: &[
+        Property::implied("isDataCache", |_, _| "true".into()),
+        Property::implied("isWrite", |_, _| "false".into()),
+        Property::implied("localityHint", |_, _| "2 : i32".into()),
+    ],
+    syntax: Some(&[
+        Text(" "),
+        Operand(0),
+        Text("["),
+        Piece::OperandsFrom(1),
+        Text("], read, locality<2>, data"),
+        Attributes,
+        Text(" : "),
+        OperandType(0),
+        Custom(Directive {
+            parse: |_, draft| {
+                draft.type_other_operands(Type::INDEX);
+                Ok(())
+            },
+            print: |_, _| {},
+        }),
+    ]),
+    verify: Some(|ir, op| {
+        let fits = Layout::of(ir, ir.operand(op, 0)).shape.len() == ir.operands(op).len() - 1;
+        ir.require(op, fits, "this needs one subscript for each dimension")
+    }),
+    ..OpDef::named("memref.prefetch")
 };
 
 pub static CAST: OpDef = OpDef {

@@ -75,8 +75,11 @@ pub fn only_number(builder: &mut Builder, tensor: Value) -> Value {
 
 /// The same as an index, which must turn out to be from `min` to 2^53.
 pub fn only_integer(builder: &mut Builder, tensor: Value, min: i64, what: &str) -> Value {
-    check::Integer { number: only_number(builder, tensor), min, max: check::MAX_EXACT }
-        .build(builder, what)
+    let check = check::Integer { number: only_number(builder, tensor), min, max: check::MAX_EXACT };
+    match check.constant(builder) {
+        Some(known) => arith::index(builder, known),
+        None => check.build(builder, what),
+    }
 }
 
 fn as_splat(ir: &Ir, tensor: Value) -> Option<f64> {

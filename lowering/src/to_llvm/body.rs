@@ -72,6 +72,7 @@ impl Emitter<'_> {
             _ if let Some(address) = self.accessed_address(op, operands) => {
                 self.store(operands[0], address)
             }
+            def if *def == memref::PREFETCH => self.prefetch(operands[0], old[0], &operands[1..]),
             def if *def == memref::DEALLOC => self.free(old[0]),
             def if *def == toy::PRINT => {
                 self.print(op, operands[0], &Layout::of(self, old[0]).shape)
@@ -131,12 +132,13 @@ impl Emitter<'_> {
     fn accessed_address(&mut self, op: Op, operands: &[Value]) -> Option<Value> {
         if let Some(Element { memref, subscripts }) = self.view(op) {
             let subscripts = self.evaluate(&subscripts);
-            return Some(self.address(memref, &subscripts));
+            let base = self.get(memref);
+            return Some(self.address(base, memref, &subscripts));
         }
         let is_access =
             [&memref::LOAD, &memref::STORE, &vector::LOAD, &vector::STORE].contains(&self.def(op));
         let first = is_access.then(|| self.def(op).operands.len())?;
-        Some(self.address(self.operand(op, first - 1), &operands[first..]))
+        Some(self.address(operands[first - 1], self.operand(op, first - 1), &operands[first..]))
     }
 
     /// The last block ends where the buffers do, and may repeat some rows.

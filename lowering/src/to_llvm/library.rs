@@ -4,7 +4,7 @@
 //! without.
 
 use ir_core::builtin::Module;
-use ir_core::{NewOp, Op, Type, Value};
+use ir_core::{Ir, NewOp, Op, Type, Value};
 use itertools::Itertools;
 use toy_ir::NarrowFloat;
 use toy_ir::dialect as toy;
@@ -12,7 +12,8 @@ use toy_ir::dialect as toy;
 use super::emitter::Emitter;
 use crate::dialects::func::Temperature;
 use crate::dialects::layout::Layout;
-use crate::dialects::{arith, check, llvm};
+use crate::dialects::views::Slice;
+use crate::dialects::{arith, check, llvm, memref};
 
 /// What the library must know of the whole program when it starts.
 pub struct FileUse {
@@ -74,7 +75,15 @@ impl Emitter<'_> {
         };
         let arguments =
             [&texts[..], &self.rank_and_extents(&layout.shape), &[self.c_int(element)]].concat();
-        let call = self.call_outside("toyrt_load", &arguments, Some(self.pointer));
+        let is_layered = is_read_by_layers(self, op);
+        if is_layered {
+            self.symbols.layered.insert(self.result(op));
+        }
+        let call = self.call_outside(
+            if is_layered { "toyrt_load_layers" } else { "toyrt_load" },
+            &arguments,
+            Some(self.pointer),
+        );
         self.result(call)
     }
 
@@ -143,4 +152,16 @@ impl Emitter<'_> {
         let text = self.text_property(op, property).map(str::to_owned);
         self.text(text.as_deref())
     }
+}
+
+/// Whether a load is of a stack, of which only single layers are used. They need not lie together then.
+fn is_read_by_layers(ir: &Ir, load: Op) -> bool {
+    let takes_a_layer = |user| {
+        ir.view::<Slice>(user)
+            .is_some_and(|slice| slice.ranges.first().is_some_and(|range| range.size == 1))
+    };
+    ir.text_property(load, toy::NAME.name).is_some_and(|name| name.contains('*'))
+        && ir
+            .users(ir.result(load))
+            .all(|user| takes_a_layer(user) || ir.is(user, &memref::DEALLOC))
 }

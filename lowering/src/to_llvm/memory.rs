@@ -8,33 +8,59 @@ use crate::buffers::root;
 use crate::dialects::lanes::lane_type;
 use crate::dialects::layout::Layout;
 use crate::dialects::views::{Offset, Range, Slice};
-use crate::dialects::{llvm, memref};
+use crate::dialects::{arith, llvm, memref};
 
 /// Linux's number for the advice.
 const MADV_HUGEPAGE: i32 = 14;
 
 impl Emitter<'_> {
     // ANCHOR: address
-    /// `buffer` is a value of the old code, and `subscripts` are of the new.
-    pub fn address(&mut self, buffer: Value, subscripts: &[Value]) -> Value {
+    /// `buffer` is a value of the old code, and `base` and `subscripts` are of the new.
+    pub fn address(&mut self, base: Value, buffer: Value, subscripts: &[Value]) -> Value {
         let layout = Layout::of(self, buffer);
-        let mut index = self.integer(0);
-        for (&subscript, stride) in subscripts.iter().zip(layout.strides()) {
-            let distance = self.times(subscript, stride);
-            index = self.plus(index, distance);
-        }
-        let (base, element) = (self.get(buffer), llvm::type_for(self, layout.element));
+        let (index, element) =
+            (self.flat_index(&layout, subscripts), llvm::type_for(self, layout.element));
         self.offset(base, element, index)
     }
+
+    fn flat_index(&mut self, layout: &Layout, subscripts: &[Value]) -> Value {
+        subscripts.iter().zip(layout.strides()).fold(
+            self.integer(0),
+            |index, (&subscript, stride)| {
+                let distance = self.times(subscript, stride);
+                self.plus(index, distance)
+            },
+        )
+    }
     // ANCHOR_END: address
+
+    /// The address may lie outside the buffer, so it is not one for `getelementptr inbounds` to make.
+    pub fn prefetch(&mut self, base: Value, buffer: Value, subscripts: &[Value]) {
+        let layout = Layout::of(self, buffer);
+        let (start, index) = (
+            arith::convert(self, &llvm::PTRTOINT, base, Type::I64),
+            self.flat_index(&layout, subscripts),
+        );
+        let bytes = layout.element_bytes(self);
+        let distance = self.times(index, bytes as i64);
+        let (address, pointer) = (self.plus(start, distance), self.pointer);
+        let address = arith::convert(self, &llvm::INTTOPTR, address, pointer);
+        let [for_reading, keeping, as_data] = [0, 2, 1].map(|flag| self.c_int(flag));
+        self.call_outside("llvm.prefetch.p0", &[address, for_reading, keeping, as_data], None);
+    }
 
     pub fn subview(&mut self, Slice { whole, ranges }: Slice) -> Value {
         let offset = |range: &Range| match range.offset {
             Offset::Static(offset) => self.integer(offset),
             Offset::Dynamic(offset) => self.get(offset),
         };
-        let offsets: Vec<Value> = ranges.iter().map(offset).collect();
-        self.address(whole, &offsets)
+        let mut offsets: Vec<Value> = ranges.iter().map(offset).collect();
+        let mut base = self.get(whole);
+        if self.symbols.layered.contains(whole) {
+            let entry = self.offset(base, Type::I64, offsets[0]);
+            (base, offsets[0]) = (self.load(self.pointer, entry), self.integer(0));
+        }
+        self.address(base, whole, &offsets)
     }
 
     pub fn load(&mut self, ty: Type, address: Value) -> Value {
@@ -81,14 +107,15 @@ impl Emitter<'_> {
         self.call_outside(if is_file { "toyrt_release" } else { "free" }, &[memory], None);
     }
 
-    /// A vector in a buffer is aligned only as its elements are.
+    /// A vector is aligned only as its elements are, and a file's narrow floats not at all.
     fn aligned(&mut self, access: NewOp, ty: Type) -> NewOp {
-        let lane = lane_type(self, ty);
-        match self.scalar(lane).filter(|_| lane != ty) {
-            Some(lane) => {
-                access.property("alignment", self.integer_attribute(lane.bytes() as i64, Type::I64))
+        let bytes = match lane_type(self, ty) {
+            lane if lane == ty && [Type::F64, Type::I64, self.pointer].contains(&ty) => {
+                return access;
             }
-            None => access,
-        }
+            Type::F64 | Type::I64 => 8,
+            _ => 1,
+        };
+        access.property("alignment", self.integer_attribute(bytes, Type::I64))
     }
 }

@@ -3,7 +3,9 @@
 use indexmap::IndexMap;
 use ir_core::builtin::Module;
 use ir_core::function::{Signature, insert_function};
-use ir_core::{Attribute, Builder, Ir, Location, Op, Place, Source, Type, Verdict};
+use ir_core::{
+    Attribute, Builder, EntitySet, Ir, Location, Op, Place, Source, Type, Value, Verdict,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::dialects::llvm;
@@ -16,6 +18,8 @@ pub struct Symbols {
     declared: IndexMap<String, (Signature, &'static str), FxBuildHasher>,
     /// By value.
     globals: IndexMap<Attribute, (String, Type), FxBuildHasher>,
+    /// The loaded buffers that are a table of the addresses of their layers.
+    pub layered: EntitySet<Value>,
     /// The functions that end the program, by the routine that each calls.
     pub failures: FxHashMap<&'static str, String>,
 }
@@ -29,6 +33,7 @@ impl Symbols {
             declared: IndexMap::default(),
             globals: IndexMap::default(),
             failures: FxHashMap::default(),
+            layered: EntitySet::new(),
         }
     }
 

@@ -39,14 +39,19 @@ pub fn row_bytes(ir: &Ir, group: &Group) -> u64 {
 fn block_size(ir: &Ir, group: &Group, tuning: &Tuning) -> u64 {
     // A loop comes back to its block again and again, so that should fit in the first cache.
     let has_loop = group.ops.iter().any(|&op| ir.is(op, &scf::FOR));
-    let mut size = tuning.block_bytes / if has_loop { 4 } else { 1 } / row_bytes(ir, group);
-    let mut granule = 1;
+    let mut size = tuning.block_bytes / if has_loop { 16 } else { 1 } / row_bytes(ir, group);
+    let heaviest = group.members.values().max_by_key(|(generic, _)| work(ir, generic));
+    let stride =
+        heaviest.map_or(0, |(generic, level)| largest(generic).stride(ir, *level).unsigned_abs());
+    size = size.max(tuning.min_stretch.checked_div(stride).unwrap_or(0));
+    let granule = if stride == 1 { tuning.panel_width() } else { 1 };
     for (generic, level) in group.members.values() {
         let main = largest(generic);
-        let stride = main.stride(ir, *level).unsigned_abs();
-        size = size.max(tuning.min_stretch.checked_div(stride).unwrap_or(0));
-        if stride == 1 {
-            granule = granule.max(tuning.panel_width());
+        let is_transposed = |access: &Access| {
+            access.stride(ir, *level).abs() == 1 && footprint(generic, access) > group.rows
+        };
+        if generic.is_parallel() && generic.accesses().any(is_transposed) {
+            size = size.max(tuning.tile_side);
         }
         let reused = generic
             .accesses()

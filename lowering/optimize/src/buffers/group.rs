@@ -11,11 +11,11 @@ use lowering::dialects::linalg::{Access, Generic};
 use lowering::dialects::{check, memref, scf};
 use rustc_hash::FxHashMap;
 
-use crate::cost::{footprint, work};
+use crate::cost::{footprint, largest, work};
 use crate::walk::on_buffers;
 
 /// A block's partial result is at most this fraction of its work, so adding them up costs little.
-pub const WORK_FOR_A_PARTIAL: u64 = 64;
+pub const WORK_FOR_A_PARTIAL: u64 = 256;
 
 #[derive(Clone)]
 pub struct Group {
@@ -127,7 +127,10 @@ impl Group {
             };
             touches(ir, generic, level).iter().filter(|touch| is_known(touch)).count()
         };
-        levels.filter(|&level| self.fits(ir, generic, level)).rev().max_by_key(known)
+        levels
+            .filter(|&level| streams_along(ir, generic, level) && self.fits(ir, generic, level))
+            .rev()
+            .max_by_key(known)
     }
 
     fn fits(&self, ir: &Ir, generic: &Generic, level: usize) -> bool {
@@ -153,6 +156,15 @@ impl Group {
         }
         self.members.insert(generic.op, (generic, level)).is_none()
     }
+}
+
+/// Whether blocks along `level` would read the op's largest operand just once, and in long stretches.
+/// If not, it is quicker by itself, cut along another loop.
+fn streams_along(ir: &Ir, generic: &Generic, level: usize) -> bool {
+    let (main, rows) = (largest(generic), generic.loops[level].extent);
+    let per_row = footprint(generic, main) / rows;
+    main.stride(ir, level).abs() > 1
+        || main.follows(level) && (per_row == 1 || generic.is_parallel() && per_row < rows)
 }
 
 impl Touch {

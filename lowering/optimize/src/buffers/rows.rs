@@ -75,7 +75,7 @@ fn fuse_rows(ir: &mut Ir, block: Block, tuning: &Tuning, copies: &mut ValueMap) 
         // Rows that are too long for the cache gain nothing, and may be too few for the cores.
         let is_worthwhile = (group.members.len() > 1 || ir.is(group.ops[0], &scf::FOR))
             && work_of(ir, &group.ops) >= tuning.min_shared
-            && row_bytes(ir, &group) <= 4 * tuning.block_bytes;
+            && row_bytes(ir, &group) <= tuning.block_bytes;
         if is_worthwhile {
             run_in_blocks(ir, &group, tuning, copies);
         }

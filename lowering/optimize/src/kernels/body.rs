@@ -7,6 +7,8 @@ use lowering::dialects::linalg::{self, Access, Generic, Linear};
 use lowering::dialects::{arith, memref, vector};
 use rustc_hash::FxHashMap;
 
+use crate::buffers::CACHE_LINE;
+
 /// What a number of the body has become.
 #[derive(Clone, Copy)]
 enum Lanes {
@@ -94,6 +96,15 @@ impl<'a> Body<'a> {
             let (number, place) =
                 (vector::extract(builder, vector, lane), self.place(builder, access, piece, lane));
             memref::store(builder, number, access.array, place);
+        }
+    }
+
+    /// Asks for each cache line of a piece.
+    pub fn prefetch(&self, builder: &mut Builder, access: &Access, piece: &Piece) {
+        let in_a_line = CACHE_LINE / Layout::of(builder, access.array).element_bytes(builder);
+        for lane in (0..piece.width).step_by(in_a_line as usize) {
+            let place = self.place(builder, access, piece, lane);
+            builder.insert(NewOp::new(&memref::PREFETCH).operands([access.array]).operands(place));
         }
     }
 

@@ -9,26 +9,34 @@
 use ir_core::passes::{CSE, Pass};
 use ir_core::{Builder, Ir, Value};
 use itertools::Itertools;
-use lowering::dialects::linalg::{Generic, Linear};
+use lowering::dialects::layout::Layout;
+use lowering::dialects::linalg::{Access, Generic, Linear};
 use lowering::dialects::{arith, memref, scf, vector};
+use toy_ir::dialect as toy;
 
 use super::body::{Body, Piece, can_be_vectorized};
 use super::hot::each_hot_op;
-use crate::cost::{body_cost, footprint};
+use crate::cost::{body_cost, contracts, footprint, largest};
 use crate::tiling::for_each_tile;
-use crate::tuning::{LANES, MIN_CHAIN, REGISTERS, Tuning};
+use crate::tuning::{CACHE_BYTES, LANES, MIN_CHAIN, PREFETCH, REGISTERS, STREAMS, Tuning};
 
 pub static VECTORIZE_LOOPS: Pass = Pass::new(
     "vectorize-loops",
     "VectorizeLoops",
     "makes loops over vectors of a hot op",
     |module| {
-        let mut has_changed = false;
+        let (ir, mut has_changed) = (&module.ir, false);
+        let loads = ir.walk(module.op).filter(|&op| ir.is(op, &toy::LOAD));
+        let loaded: u64 =
+            loads.filter_map(|op| Some(Layout::of_type(ir, ir.result_type(op))?.bytes(ir))).sum();
         each_hot_op(module, |builder, generic, tuning| {
             let applies = !generic.loops.is_empty() && can_be_vectorized(builder, generic);
             if applies {
                 let counters = vec![arith::index(builder, 0); generic.loops.len()];
-                Tiles::new(builder, generic, tuning).parallel_loops(builder, 0, counters, 1);
+                let ahead =
+                    ahead(builder, generic, tuning).filter(|_| loaded >= tuning.cache_bytes);
+                Tiles { ahead, ..Tiles::new(builder, generic, tuning) }
+                    .parallel_loops(builder, 0, counters, 1);
             }
             has_changed |= applies;
             applies
@@ -37,7 +45,7 @@ pub static VECTORIZE_LOOPS: Pass = Pass::new(
         if has_changed { (CSE.run)(module) } else { Ok(()) }
     },
 )
-.with_options(&[LANES, REGISTERS, MIN_CHAIN]);
+.with_options(&[LANES, REGISTERS, MIN_CHAIN, PREFETCH, CACHE_BYTES, STREAMS]);
 
 struct Tiles<'a> {
     generic: &'a Generic,
@@ -46,6 +54,8 @@ struct Tiles<'a> {
     width: u64,
     /// The level of the rows, and how many a tile has.
     rows: Option<(usize, u64)>,
+    /// What the iterations will read later on.
+    ahead: Option<Access>,
 }
 
 impl<'a> Tiles<'a> {
@@ -67,12 +77,19 @@ impl<'a> Tiles<'a> {
             .max()
             .filter(|_| !generic.is_parallel())
             .map(|(_, level)| level);
+        // The rows of a transposed read share its cache lines.
+        let is_across = |access: &&Access| access.stride(ir, innermost).abs() > tuning.lanes as i64;
+        let along = |access: &Access| {
+            (0..innermost)
+                .find(|&level| access.stride(ir, level) == 1 && !generic.loops[level].is_reduction)
+        };
+        let level = level.or_else(|| generic.inputs.iter().filter(is_across).find_map(along));
         let is_chain = body_cost(ir, generic) >= tuning.min_chain;
         let is_gathered =
             generic.accesses().any(|access| !matches!(access.stride(ir, innermost), 0 | 1));
         // In registers, for one row and for all. A quarter of them stay free for what is loaded.
         let (in_row, in_all) = match level {
-            _ if is_gathered => (1, 4),
+            _ if is_gathered => (1, if is_chain { 2 } else { 8 }),
             None if generic.is_parallel() && !is_chain => (2, 2),
             None => (4, 4),
             Some(_) if is_chain => (1, 4),
@@ -87,7 +104,7 @@ impl<'a> Tiles<'a> {
         };
         let rows =
             level.map(|level| (level, divisor(generic.loops[level].extent).unwrap_or(max_rows)));
-        Tiles { generic, lanes: tuning.lanes, width, rows }
+        Tiles { generic, lanes: tuning.lanes, width, rows, ahead: None }
     }
 
     /// The parallel loops from `level` on. The tile so far has `height` rows.
@@ -185,6 +202,10 @@ impl<'a> Tiles<'a> {
         let loops = &self.generic.loops;
         let Some(level) = (level..loops.len()).find(|&level| loops[level].is_reduction) else {
             let mut body = Body::new(self.generic, &counters);
+            self.ahead
+                .iter()
+                .cartesian_product(pieces)
+                .for_each(|(access, piece)| body.prefetch(builder, access, piece));
             let sums = sums.chunks(self.generic.outputs.len());
             return pieces
                 .iter()
@@ -219,4 +240,17 @@ impl<'a> Tiles<'a> {
         };
         (0..height).cartesian_product(starts.collect_vec()).map(piece).collect()
     }
+}
+
+/// A matrix times a vector reads each element once, from memory. The processor's own prefetching stops
+/// at the end of each page, so this asks for the rows that come next.
+fn ahead(ir: &Ir, generic: &Generic, tuning: &Tuning) -> Option<Access> {
+    let mut matrix = largest(generic).clone();
+    let is_streamed = footprint(generic, &matrix) == generic.iterations()
+        && matrix.stride(ir, generic.loops.len() - 1) == 1;
+    let (layout, rows) = (Layout::of(ir, matrix.array), matrix.subscripts.len().checked_sub(2)?);
+    let row_bytes = (layout.strides()[rows] as u64 * layout.element_bytes(ir)).max(1);
+    matrix.subscripts[rows].constant +=
+        tuning.prefetch.div_ceil(row_bytes).max(tuning.streams) as i64;
+    (is_streamed && contracts(ir, generic)).then_some(matrix)
 }

@@ -18,7 +18,7 @@ use itertools::Itertools;
 use lowering::dialects::layout::Layout;
 use lowering::dialects::linalg::{self, Access, Generic, Linear, Nest};
 use lowering::dialects::views::{self, Offset, Slice};
-use lowering::dialects::{check, tensor};
+use lowering::dialects::{check, math};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dead_code::{erase_dead_code, is_dead};
@@ -92,7 +92,7 @@ impl Plan {
         ir: &Ir,
         consumer: &Generic,
         order: &Order,
-        cheap: &FxHashMap<Op, u64>,
+        cheap: &FxHashMap<Op, bool>,
         tuning: &Tuning,
     ) -> Plan {
         let mut plan = Plan { inlined: Vec::new(), inputs: IndexSet::new() };
@@ -118,14 +118,16 @@ impl Plan {
             // The last producer comes first: all that read it have been decided by then.
             let Some((_, (producer, elements))) = waiting.pop_last() else { return plan };
             let (own_cost, copies) = (body_cost(ir, &producer), elements.len() as u64);
-            let is_computed_once = copies.saturating_mul(consumer.iterations())
-                <= producer.iterations()
-                && ir.parent_block(producer.op) == ir.parent_block(consumer.op)
+            let has_no_other_reader = ir.parent_block(producer.op) == ir.parent_block(consumer.op)
                 && all_readers(ir, ir.result(producer.op), &|reader| absorbed.contains(&reader));
-            let is_cheap = cheap.contains_key(&producer.op)
+            let repeats =
+                copies.saturating_mul(consumer.iterations()).div_ceil(producer.iterations());
+            let is_worth_repeating = cheap
+                .get(&producer.op)
+                .is_some_and(|&is_for_all| is_for_all || has_no_other_reader && repeats == 2)
                 && elements.iter().all(|each| footprint(consumer, each) == consumer.iterations());
-            let gains = own_cost == 0
-                || (is_computed_once || is_cheap) && plan.kept(ir, consumer) < tuning.max_kept;
+            let saves_memory = has_no_other_reader && repeats == 1 || is_worth_repeating;
+            let gains = own_cost == 0 || saves_memory && plan.kept(ir, consumer) < tuning.max_kept;
             let new_cost = cost + copies * own_cost.max(1);
             if gains && new_cost <= tuning.max_fused && order.can_wait(ir, &producer, consumer.op) {
                 cost = new_cost;
@@ -227,18 +229,17 @@ fn all_readers(ir: &Ir, tensor: Value, holds: &dyn Fn(Op) -> bool) -> bool {
     })
 }
 
-/// The producers whose elements cost less to compute than to store and load: those that are cheap, and
-/// read no more memory than they would fill. Each has its cost, with that of the ones behind it.
-/// Only exact arithmetic is that cheap, so every reader gets the same number.
-fn worth_recomputing(ir: &Ir, ops: &[Op], tuning: &Tuning) -> FxHashMap<Op, u64> {
-    let mut costs = FxHashMap::default();
-    for producer in ops
-        .iter()
-        .filter_map(|&op| on_tensors(ir, op))
-        .filter(|it| can_inline(ir, it) && !contracts(ir, it))
-    {
+/// The producers whose elements cost less to compute twice than to store and load. Each says whether
+/// that holds for all its readers: if it reads no more memory than it would fill, and is cheap even
+/// with the like ones behind it. Their arithmetic is exact, so every reader gets the same number.
+fn worth_recomputing(ir: &Ir, ops: &[Op], tuning: &Tuning) -> FxHashMap<Op, bool> {
+    let (mut cheap, mut chain_costs) = (FxHashMap::default(), FxHashMap::default());
+    let is_cheap = |it: &Generic| {
+        can_inline(ir, it) && is_exact(ir, it) && body_cost(ir, it) <= tuning.max_recomputed
+    };
+    for producer in ops.iter().filter_map(|&op| on_tensors(ir, op)).filter(is_cheap) {
         let behind = producer.inputs.iter().filter_map(|input| {
-            costs.get(&ir.defining_op(through_slices(ir, input.clone()).array)?)
+            chain_costs.get(&ir.defining_op(through_slices(ir, input.clone()).array)?)
         });
         let cost = body_cost(ir, &producer) + behind.sum::<u64>();
         let streams = producer
@@ -246,25 +247,27 @@ fn worth_recomputing(ir: &Ir, ops: &[Op], tuning: &Tuning) -> FxHashMap<Op, u64>
             .iter()
             .filter(|input| footprint(&producer, input) == producer.iterations())
             .count();
-        let gathers = producer.ops(ir).any(|op| ir.is(op, &tensor::EXTRACT));
         let reads_each_once = |reader| {
             let is_beside = ir.parent_block(reader) == ir.parent_block(producer.op);
             is_beside
                 && on_tensors(ir, reader).is_some_and(|it| it.iterations() <= producer.iterations())
         };
-        if cost <= tuning.max_recomputed.min(MAX_EXACT_COST)
+        let is_for_all = cost <= tuning.max_recomputed
             && streams <= 1
-            && !gathers
-            && all_readers(ir, ir.result(producer.op), &reads_each_once)
-        {
-            costs.insert(producer.op, cost);
-        }
+            && all_readers(ir, ir.result(producer.op), &reads_each_once);
+        chain_costs.extend(is_for_all.then_some((producer.op, cost)));
+        cheap.insert(producer.op, is_for_all);
     }
-    costs
+    cheap
 }
 
-/// Whatever the options say: a function such as `exp` costs more.
-const MAX_EXACT_COST: u64 = 27;
+/// Whether it has no gather, and nothing whose last bit depends on how it is compiled.
+fn is_exact(ir: &Ir, generic: &Generic) -> bool {
+    let is_plain = |op| {
+        ir.name(op).starts_with("arith.") || ir.is(op, &linalg::INDEX) || ir.is(op, &math::ABSF)
+    };
+    generic.ops(ir).all(is_plain) && !contracts(ir, generic)
+}
 
 /// Replaces `old`, and erases what only it needed, so that those ops no longer count as readers.
 fn erase_with_feeders(ir: &mut Ir, old: Op, new: Op) {

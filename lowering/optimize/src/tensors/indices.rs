@@ -52,6 +52,7 @@ impl Known {
             ir.replace_uses(result, whole.index);
         }
         self.0.insert(result, whole);
+        self.0.entry(whole.index).or_insert(whole);
         Some(())
     }
 

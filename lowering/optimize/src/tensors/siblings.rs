@@ -64,7 +64,15 @@ fn can_merge(ir: &Ir, first: &Generic, second: &Generic, order: &Order, tuning: 
             || ir.parent_op(user) != Some(second.op)
                 && order.positions[user] > order.positions[second.op]
     };
+    let streams = first
+        .inputs
+        .iter()
+        .chain(&second.inputs)
+        .filter(|read| footprint(first, read) == first.iterations());
+    let waiting = streams
+        .filter(|read| ir.users(read.array).nth(1).is_none() && source(ir, first, read).is_none());
     first.loops == second.loops
+        && waiting.count() as u64 <= tuning.max_kept
         && (first.outputs.len() + second.outputs.len()) as u64 <= tuning.max_kept
         && body_cost(ir, first) + body_cost(ir, second) <= tuning.max_fused
         && second.inputs.iter().any(is_shared)

@@ -25,7 +25,14 @@ pub enum Place<'file> {
     Zipped(npz::Member<'file>),
 }
 
-impl Tensor<'_> {
+impl<'file> Tensor<'file> {
+    /// The tensors of which it is a stack, or else itself.
+    pub fn into_parts(self) -> Vec<Tensor<'file>> {
+        let part =
+            |array: Array<'file>| Tensor { shape: array.layout.shape.clone(), arrays: vec![array] };
+        self.arrays.into_iter().map(part).collect()
+    }
+
     /// Whether every number that the file's type has keeps its value as a `float`.
     pub fn fits(&self, float: Float) -> bool {
         self.arrays.iter().all(|array| array.layout.encoding.element.fits(float))

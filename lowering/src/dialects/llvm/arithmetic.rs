@@ -67,6 +67,7 @@ pub static UITOFP: OpDef =
 pub static FPTOSI: OpDef = cast("llvm.fptosi", "the whole part of a float", &[FLOATS, INTEGERS]);
 pub static FPEXT: OpDef = cast("llvm.fpext", "to a wider float", &[FLOATS, FLOATS]);
 pub static PTRTOINT: OpDef = cast("llvm.ptrtoint", "an address as a number", &[POINTER, INTEGERS]);
+pub static INTTOPTR: OpDef = cast("llvm.inttoptr", "a number as an address", &[INTEGERS, POINTER]);
 pub static BITCAST: OpDef = OpDef {
     verify: Some(|ir, op| {
         let keeps_bits = bits(ir, ir.operand_type(op, 0)) == bits(ir, ir.result_type(op));
