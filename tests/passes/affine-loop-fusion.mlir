@@ -111,3 +111,24 @@ func.func @overwrites_the_input(%in: !m, %x: f64) {
   toy.print %b : !m
   return
 }
+
+// CHECK-LABEL: @inside_a_loop
+// CHECK:         scf.for
+// CHECK-NEXT:      affine.for
+// CHECK-NEXT:        affine.store
+// CHECK-NEXT:        affine.load
+func.func @inside_a_loop(%x: f64, %n: index) {
+  %a = memref.alloc() : memref<2xf64>
+  %b = memref.alloc() : memref<2xf64>
+  scf.for %trip = %n to %n step %n {
+    affine.for %i = 0 to 2 {
+      affine.store %x, %a[%i] : memref<2xf64>
+    }
+    affine.for %i = 0 to 2 {
+      %0 = affine.load %a[%i] : memref<2xf64>
+      affine.store %0, %b[%i] : memref<2xf64>
+    }
+    toy.print %b : memref<2xf64>
+  }
+  return
+}
