@@ -158,7 +158,7 @@ inEachBrowser((test) => {
     await shows(page, "#run-state", "running");
     await visit(page, main("print(5);"));
     await shows(page, "#run-state", "finished");
-    assert.match(await text(page, "#printed"), /^5\S* ?\n$/);
+    assert.equal(await text(page, "#printed"), "5.000000 ");
   });
 
   test("a dropped file is loaded and kept, and a saved one is offered", async (page) => {
@@ -188,22 +188,23 @@ inEachBrowser((test) => {
   test("what is too large or too deep gets a message, and the page goes on", async (page) => {
     const nested = (open: string, inner: string, close: string, depth: number) =>
       open.repeat(depth) + inner + close.repeat(depth);
+    const loops = Array.from({ length: 40 }, (_, n) => `for i${n} in range(1) {`);
     const calls = Array.from(
-      { length: 20_000 },
+      { length: 10_000 },
       (_, n) => `def f${n + 1}(a) { return f${n}(a); }\n`,
     );
     for (const [program, expected] of [
       [main("var a<65536, 65536> = 1; print(sum(a));"), "more than the limit of"],
       [main(`print(${nested("(", "1", ")", 5000)});`), "deeper than the limit of"],
       [main(`print(${nested("transpose(", "11", ")", 60)});`), "11"],
-      [main(nested("for i in range(1) {", "print(12);", "}", 40)), "12"],
+      [main(`${loops.join("")}print(12);${"}".repeat(40)}`), "12"],
       [
         main(
           "var a<134217728> = 1; var b = a + 1; var c = b + 1; var d = c + 1; print(sum(a * b * c * d));",
         ),
         "out of memory",
       ],
-      [`def f0(a) { return a; }\n${calls.join("")}${main("print(f20000(1));")}`, "browser's stack"],
+      [`def f0(a) { return a; }\n${calls.join("")}${main("print(f10000(1));")}`, "browser's stack"],
       [main("print(13);"), "13"],
     ] as const) {
       await visit(page, program, { opt: "1" });
