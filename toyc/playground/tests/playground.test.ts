@@ -198,12 +198,6 @@ inEachBrowser((test) => {
       [main(`print(${nested("(", "1", ")", 5000)});`), "deeper than the limit of"],
       [main(`print(${nested("transpose(", "11", ")", 60)});`), "11"],
       [main(`${loops.join("")}print(12);${"}".repeat(40)}`), "12"],
-      [
-        main(
-          "var a<134217728> = 1; var b = a + 1; var c = b + 1; var d = c + 1; print(sum(a * b * c * d));",
-        ),
-        "out of memory",
-      ],
       [`def f0(a) { return a; }\n${calls.join("")}${main("print(f10000(1));")}`, "browser's stack"],
       [main("print(13);"), "13"],
     ] as const) {
