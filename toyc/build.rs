@@ -6,16 +6,46 @@ use std::process::Command;
 use std::{env, fs};
 
 fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    let system = variable("CARGO_CFG_TARGET_OS");
+    if system == "windows" {
+        // The limit on nesting counts on the stack that other systems give, and not on 1 MiB.
+        let is_msvc = variable("CARGO_CFG_TARGET_ENV") == "msvc";
+        let flag = if is_msvc { "/STACK:" } else { "-Wl,--stack," };
+        println!("cargo::rustc-link-arg-bins={flag}{}", 8 << 20);
+    }
+    if env::var_os("CARGO_FEATURE_LLVM").is_none() {
+        return;
+    }
+    if system == "windows" {
+        println!("cargo::error=on Windows, build with `--no-default-features`, or else in WSL");
+        return;
+    }
+
     let out = PathBuf::from(variable("OUT_DIR"));
+    let prelink = if system == "macos" { prelink_mach_o } else { prelink_elf };
     prelink(&build_runtime(&out), &out.join("runtime.o"));
 
-    // These are for a quick start: loading takes as long as compiling a small program.
-    if variable("CARGO_CFG_TARGET_OS") == "linux" {
-        // LLVM's tables then need no relocating.
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-        println!("cargo::rerun-if-changed=startup.ld");
-        println!("cargo::rustc-link-arg-bins=-T{}/startup.ld", env!("CARGO_MANIFEST_DIR"));
-        for library in ["stdc++", "z", "zstd"] {
+    if env::var_os("CARGO_FEATURE_SHARED_LLVM").is_some() {
+        // Without this variable there is no LLVM, which llvm-sys reports.
+        if let Ok(folder) = env::var("DEP_TOYLLVM_LIBDIR") {
+            println!("cargo::rustc-link-arg-bins=-Wl,-rpath,{folder}");
+        }
+    } else if system == "linux" {
+        link_for_a_quick_start();
+    }
+}
+
+/// Loading takes as long as compiling a small program.
+fn link_for_a_quick_start() {
+    // LLVM's tables then need no relocating.
+    println!("cargo::rustc-link-arg-bins=-no-pie");
+    println!("cargo::rerun-if-changed=startup.ld");
+    println!("cargo::rustc-link-arg-bins=-T{}/startup.ld", env!("CARGO_MANIFEST_DIR"));
+    for library in ["stdc++", "z", "zstd"] {
+        // Fedora and Arch have some of these only as shared libraries. `cc` then gives back the name.
+        let archive = run(Command::new("cc").arg(format!("-print-file-name=lib{library}.a")));
+        if Path::new(&archive).is_absolute() {
             println!("cargo::rustc-link-lib=static:-bundle={library}");
         }
     }
@@ -56,7 +86,7 @@ fn build_runtime(out: &Path) -> PathBuf {
 
 /// Makes one object of what the ABI's functions use, and hides every other name. It links in a
 /// fraction of the archive's time, and needs only the C library.
-fn prelink(library: &Path, object: &Path) {
+fn prelink_elf(library: &Path, object: &Path) {
     println!("cargo::rerun-if-changed=runtime.ld");
     let symbols = run(Command::new("nm").args(["--defined-only", "--extern-only"]).arg(library));
     let exported = symbols.split_whitespace().filter(|word| word.starts_with("toyrt_"));
@@ -68,6 +98,15 @@ fn prelink(library: &Path, object: &Path) {
         .arg(object));
     run(Command::new("objcopy")
         .args(["--wildcard", "--keep-global-symbol=toyrt_*", "--strip-unneeded"])
+        .arg(object));
+}
+
+/// The same with Apple's linker.
+fn prelink_mach_o(library: &Path, object: &Path) {
+    run(Command::new("cc")
+        .args(["-r", "-nostdlib", "-Wl,-all_load,-exported_symbol,_toyrt_*"])
+        .arg(library)
+        .arg("-o")
         .arg(object));
 }
 

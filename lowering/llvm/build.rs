@@ -1,8 +1,15 @@
+//! Passes on where LLVM is.
+//!
 //! Asks for exactly one LLVM. inkwell does too, but amid hundreds of lines of other errors.
 //! With two, Cargo may get to inkwell first.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    for (name, folder) in std::env::vars() {
+        if name.starts_with("DEP_LLVM_") && name.ends_with("_LIBDIR") {
+            println!("cargo::metadata=libdir={folder}");
+        }
+    }
     let features = std::env::var("CARGO_CFG_FEATURE").unwrap_or_default();
     let chosen: Vec<_> = features.split(',').filter(|name| name.starts_with("llvm")).collect();
     let problem = match chosen.len() {

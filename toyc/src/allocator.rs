@@ -4,7 +4,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
-use toy_runtime::{exit, memory};
+use toy_runtime::{advise_huge_pages, exit};
 
 /// The system's allocator, except that it never returns null, and that large blocks get large pages.
 struct ExitOnFailure;
@@ -39,6 +39,6 @@ fn prepare(block: *mut u8, size: usize) -> *mut u8 {
     if block.is_null() {
         out_of_memory();
     }
-    memory::advise_huge_pages(block, size);
+    advise_huge_pages(block, size);
     block
 }

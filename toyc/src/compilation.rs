@@ -1,26 +1,23 @@
-//! Runs the driver on one source, takes its result through LLVM, and writes or runs that.
+//! Runs the driver on one source, and writes or runs its result.
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use ir_core::builtin::Module;
-use lowering_llvm::{Backend, Cpu, DebugInfo};
 use toy_driver::pipeline::Stage;
 use toy_driver::{Compiler, Event, Language, Product};
-use toy_ir::{Argument, BindError, bind_parameters, provide_files};
-use toy_runtime::output::Content;
-use toy_runtime::pool;
-use toy_source::wording::did_you_mean;
-use toy_source::{Diagnostic, Problems, Source};
+use toy_ir::{Argument, bind_parameters, provide_files};
+use toy_source::Source;
 
 use crate::cli::Arguments;
 use crate::data_files::Disk;
+use crate::failure::Failure;
 use crate::files::{Output, source_path};
 use crate::instrumentation::Instrumentation;
 use crate::report::Reporter;
 use crate::timing::Timer;
-use crate::{hosted, interpreter, jit, link};
+use crate::{hosted, interpreter};
 
 /// Reports whatever goes wrong, and gives the exit status.
 pub fn compile(
@@ -47,18 +44,9 @@ struct Compilation<'a> {
     steps: Instrumentation<'a>,
 }
 
-enum Failure {
-    Program(Problems),
-    Write(io::Error),
-    Link(io::Error),
-    /// A message without a place, and the exit status.
-    Refusal(String, u8),
-}
-
-impl<'a> Compilation<'a> {
+impl Compilation<'_> {
     fn run(&mut self) -> Result<ExitCode, Failure> {
-        let (source, cpu) = (self.source, self.arguments.cpu());
-        let options = self.arguments.options(&cpu);
+        let (source, options) = (self.source, self.arguments.options());
         let disk = Arc::new(Disk::default());
         let mut observer = |event: Event| self.steps.observe(event);
         let mut compiler = Compiler::new(source, &options, &mut observer);
@@ -87,83 +75,22 @@ impl<'a> Compilation<'a> {
                     self.steps.timer.time("Program", || hosted::run(self.output, main))?;
                     return Ok(ExitCode::SUCCESS);
                 }
+                #[cfg(feature = "llvm")]
                 if options.stage >= Stage::Llvm {
-                    return self.generate_code(module, &cpu);
+                    let Compilation { arguments, output, steps, .. } = self;
+                    return crate::native::generate_code(module, arguments, source, output, steps);
                 }
             }
         }
         let mut options = self.arguments.mlir.print_options();
         // TOSA's custom syntax differs between releases of MLIR, and so between other compilers.
         options.generic_dialect = (self.arguments.stage() == Stage::Tosa).then_some("tosa");
-        self.write(Content::Data, |out| product.write(source, options, out))?;
+        // A page takes the place of the last stage.
+        if self.steps.explorer.is_none() {
+            let write = || self.output.write(|out| product.write(source, options, out));
+            self.steps.timer.time("Output", write)?;
+        }
         Ok(ExitCode::SUCCESS)
-    }
-
-    fn generate_code(&mut self, module: &Module, cpu: &Cpu) -> Result<ExitCode, Failure> {
-        let mut backend = Backend::new(module, cpu, self.arguments.optimizes())?;
-        backend.debug_info = self.debug_info();
-        let (bytes, content) = match self.arguments.stage() {
-            Stage::Llvm => (self.steps.timer.time("LLVM", || backend.llvm_ir())?, Content::Data),
-            Stage::Asm => (self.steps.timer.time("LLVM", || backend.assembly())?, Content::Data),
-            Stage::Obj => {
-                let object = self.steps.timer.time("LLVM", || backend.object())?;
-                let linked = self.steps.timer.time("Linker", || link::object(&[object]));
-                (linked.map_err(Failure::Link)?, Content::Data)
-            }
-            Stage::Exe => (self.link(&backend, link::executable)?, Content::Executable),
-            _ => {
-                // Like the module, it is left for the end of the process to free.
-                let executable = Box::leak(Box::new(self.link(&backend, jit::link)?));
-                let status =
-                    self.steps.timer.time("Program", || jit::run(executable, self.output))?;
-                return Ok(status.into());
-            }
-        };
-        if self.steps.explorer.is_some() {
-            let locations = self.steps.timer.time("LLVM", || backend.llvm_ir_locations())?;
-            self.steps.explore(|explorer| explorer.add_llvm_ir(&bytes, &module.ir, &locations));
-        }
-        self.write(content, |out| out.write_all(&bytes))?;
-        Ok(ExitCode::SUCCESS)
-    }
-
-    fn debug_info(&self) -> Option<DebugInfo<'a>> {
-        let Compilation { arguments, source, .. } = *self;
-        if arguments.debug_info {
-            // With this a debugger finds the source from any folder.
-            let folder = std::env::current_dir().unwrap_or_default();
-            return Some(DebugInfo::Lines { source, folder: folder.display().to_string() });
-        }
-        // The tutorial's listings of LLVM IR have it.
-        let is_tutorial = arguments.chapter.is_some() && arguments.stage() == Stage::Llvm;
-        is_tutorial.then(|| DebugInfo::Lines { source, folder: String::new() })
-    }
-
-    fn link<T>(
-        &mut self,
-        backend: &Backend,
-        linker: fn(&[Vec<u8>]) -> io::Result<T>,
-    ) -> Result<T, Failure> {
-        let objects = self.steps.timer.time("LLVM", || {
-            if self.arguments.mlir.one_thread {
-                return backend.object_jobs(1).into_iter().map(|job| job()).collect();
-            }
-            let jobs = backend.object_jobs(pool::threads());
-            pool::map(jobs, |job| job()).into_iter().collect::<Result<Vec<_>, _>>()
-        })?;
-        self.steps.timer.time("Linker", || linker(&objects)).map_err(Failure::Link)
-    }
-
-    /// Writes the last stage, unless a page is to take its place.
-    fn write(
-        &mut self,
-        content: Content,
-        produce: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> io::Result<()> {
-        if self.steps.explorer.is_some() {
-            return Ok(());
-        }
-        self.steps.timer.time("Output", || self.output.write_as(content, produce))
     }
 
     fn write_page(&mut self) -> io::Result<()> {
@@ -179,7 +106,6 @@ impl<'a> Compilation<'a> {
                 self.reporter.fail(&message);
                 return status.into();
             }
-            Failure::Link(error) => self.reporter.fail_io("cannot link the program", &error),
         }
         ExitCode::FAILURE
     }
@@ -209,45 +135,5 @@ fn guard_output(
     match output.refusal_without_ir().filter(|_| !knows_files) {
         Some(refusal) => Err(Failure::Refusal(refusal, 1)),
         None => Ok(()),
-    }
-}
-
-fn unknown_parameter(name: &str, parameters: &[String]) -> String {
-    let help =
-        did_you_mean(name, parameters.iter().map(String::as_str)).unwrap_or_else(
-            || match parameters {
-                [] => "it has none".to_owned(),
-                _ => format!("it has `{}`", parameters.join("`, `")),
-            },
-        );
-    format!("`main` has no parameter `{name}`; {help}")
-}
-
-impl From<Problems> for Failure {
-    fn from(problems: Problems) -> Failure {
-        Failure::Program(problems)
-    }
-}
-
-impl From<BindError> for Failure {
-    fn from(error: BindError) -> Failure {
-        match error {
-            BindError::Unknown { name, parameters } => {
-                Failure::Refusal(unknown_parameter(&name, &parameters), 2)
-            }
-            BindError::Unbound(problems) => Failure::Program(problems),
-        }
-    }
-}
-
-impl From<Diagnostic> for Failure {
-    fn from(error: Diagnostic) -> Failure {
-        Failure::Program(error.into())
-    }
-}
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Failure {
-        Failure::Write(error)
     }
 }

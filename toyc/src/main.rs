@@ -1,17 +1,20 @@
-//! The `toyc` command. It gives the driver library flags, files, a clock and LLVM.
+//! The `toyc` command. It gives the driver library flags, files, a clock and, if it is
+//! built with one, LLVM.
 
 mod allocator;
 mod cli;
 mod compilation;
 mod data_files;
+mod failure;
 mod files;
 mod hosted;
 mod instrumentation;
 mod interpreter;
-mod jit;
-mod link;
 mod manuals;
+#[cfg(feature = "llvm")]
+mod native;
 mod report;
+mod target;
 mod timing;
 
 use std::process::ExitCode;
@@ -25,6 +28,7 @@ use crate::timing::Timer;
 /// Exits with 0, with 1 for a bad program or file, and with 2 for a bad command line.
 fn main() -> ExitCode {
     let arguments = Arguments::read(std::env::args_os()).unwrap_or_else(|error| error.exit());
+    #[cfg(feature = "llvm")]
     lowering_llvm::on_out_of_memory(allocator::out_of_memory);
     toy_runtime::signals::survive_file_size_limit();
     let reporter = Reporter::for_stderr(arguments.error_format);

@@ -6,8 +6,7 @@ use clap::CommandFactory;
 use ir_core::passes::Pass;
 use toy_driver::pipeline::all_passes;
 
-use crate::cli::{Arguments, LibraryForm, ManualFlags};
-use crate::link;
+use crate::cli::{Arguments, ManualFlags};
 
 pub fn asked_for(flags: &ManualFlags) -> Option<io::Result<Vec<u8>>> {
     let mut text = Vec::new();
@@ -19,9 +18,9 @@ pub fn asked_for(flags: &ManualFlags) -> Option<io::Result<Vec<u8>>> {
         let written = clap_mangen::Man::new(Arguments::command()).render(&mut text);
         written.expect("writing to memory cannot fail");
     } else {
-        return Some(match flags.runtime_library? {
-            LibraryForm::Object => Ok(link::RUNTIME.to_vec()),
-            LibraryForm::Shared => link::shared_runtime(),
+        return flags.runtime_library.map(cfg_select! {
+            feature = "llvm" => crate::native::runtime_library,
+            _ => |_| unreachable!("the command line has refused it"),
         });
     }
     Some(Ok(text))

@@ -6,7 +6,7 @@ use inkwell::OptimizationLevel;
 use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine};
 
-pub const NATIVE: &str = "native";
+const NATIVE: &str = "native";
 
 /// LLVM aborts on a name that it does not know, and cannot be asked for those that it does. These
 /// are all that `llc -mcpu=help` lists and that have 64 bits, which a test checks.

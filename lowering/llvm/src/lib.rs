@@ -13,7 +13,7 @@ mod translate;
 mod units;
 
 pub use backend::Backend;
-pub use cpu::{Cpu, NATIVE};
+pub use cpu::Cpu;
 pub use debug_info::DebugInfo;
 pub use jit::Executable;
 pub use out_of_memory::on_out_of_memory;

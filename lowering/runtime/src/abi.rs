@@ -10,7 +10,6 @@
 
 use std::borrow::Cow;
 use std::ffi::{CStr, OsStr, c_char, c_int, c_void};
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::slice;
 
@@ -29,7 +28,7 @@ pub fn symbols() -> Vec<(&'static str, usize)> {
         ($($function:ident)*) => { vec![$((stringify!($function), $function as *const () as usize)),*] };
     }
     table! {
-        toyrt_start toyrt_finish toyrt_parallel toyrt_threads toyrt_print
+        toyrt_start toyrt_finish toyrt_parallel toyrt_threads toyrt_print toyrt_advise_huge_pages
         toyrt_load toyrt_load_layers toyrt_release toyrt_save
         toyrt_fail_index toyrt_fail_whole toyrt_fail_memory
     }
@@ -87,6 +86,13 @@ pub unsafe extern "C" fn toyrt_parallel(
 #[unsafe(no_mangle)]
 pub extern "C" fn toyrt_threads() -> i64 {
     pool::threads() as i64
+}
+
+/// Asks for large pages for a new buffer, where the system has them. It is skipped without the
+/// library.
+#[unsafe(no_mangle)]
+pub extern "C" fn toyrt_advise_huge_pages(start: *mut c_void, bytes: u64) {
+    crate::advise_huge_pages(start.cast(), bytes as usize);
 }
 
 /// `toy.print`, with the bytes and on the stream of the `printf` loop, which is what runs without
@@ -254,5 +260,6 @@ unsafe fn text<'a>(start: *const c_char) -> Option<Cow<'a, str>> {
 }
 
 unsafe fn path<'a>(start: *const c_char) -> &'a Path {
-    Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(start) }.to_bytes()))
+    // Any bytes will do on Unix, which is where code is generated.
+    Path::new(unsafe { OsStr::from_encoded_bytes_unchecked(CStr::from_ptr(start).to_bytes()) })
 }

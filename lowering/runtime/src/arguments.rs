@@ -1,7 +1,6 @@
 //! An executable's command line, on which `x=other.npy` gives a parameter of `main` another file.
 
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -32,7 +31,7 @@ fn parse<'a>(
     let mut bindings = Bindings::new();
     for word in words {
         let binding = parameters.iter().find_map(|&name| {
-            Some((name, word.as_bytes().strip_prefix(name.as_bytes())?.strip_prefix(b"=")?))
+            Some((name, word.as_encoded_bytes().strip_prefix(name.as_bytes())?.strip_prefix(b"=")?))
         });
         let Some((name, file)) = binding.filter(|(_, file)| !file.is_empty()) else {
             let taken = match parameters {
@@ -42,8 +41,11 @@ fn parse<'a>(
                     parameters.iter().map(|name| format!("{name}=FILE")).join(" ")
                 ),
             };
-            let note =
-                if word.as_bytes().contains(&b'=') { "; numbers are compiled in" } else { "" };
+            let note = if word.as_encoded_bytes().contains(&b'=') {
+                "; numbers are compiled in"
+            } else {
+                ""
+            };
             return Err(format!(
                 "unexpected `{}`: this program takes {taken}{note}",
                 word.display()
@@ -52,7 +54,9 @@ fn parse<'a>(
         if bindings.iter().any(|(bound, _)| bound == name) {
             return Err(format!("`{name}` is given twice"));
         }
-        bindings.push((name.to_owned(), OsStr::from_bytes(file).into()));
+        // SAFETY: the word was cut just after an ASCII character.
+        let file = unsafe { OsStr::from_encoded_bytes_unchecked(file) };
+        bindings.push((name.to_owned(), file.into()));
     }
     Ok(bindings)
 }

@@ -35,8 +35,7 @@ fn claim() {
     static IS_ENDING: AtomicBool = AtomicBool::new(false);
     if IS_ENDING.swap(true, Ordering::Relaxed) {
         loop {
-            // SAFETY: it takes nothing.
-            unsafe { libc::pause() };
+            std::thread::sleep(std::time::Duration::MAX);
         }
     }
 }

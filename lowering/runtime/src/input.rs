@@ -2,8 +2,10 @@
 
 use std::fs::{self, File, Metadata};
 use std::io;
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::os::files;
 
 pub struct Input {
     pub file: File,
@@ -16,7 +18,7 @@ pub struct Input {
 pub struct Version {
     identity: (u64, u64),
     pub size: u64,
-    modified: (i64, i64),
+    modified: Option<SystemTime>,
 }
 
 impl Version {
@@ -25,24 +27,19 @@ impl Version {
     }
 
     fn of(status: &Metadata) -> Version {
-        let modified = (status.mtime(), status.mtime_nsec());
-        Version { identity: (status.dev(), status.ino()), size: status.len(), modified }
+        let modified = status.modified().ok();
+        Version { identity: files::serial_number(status), size: status.len(), modified }
     }
 }
 
 impl Input {
     pub fn open(path: &Path) -> io::Result<Input> {
-        // Without this flag, opening a named pipe would block.
-        let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+        let file = files::open_to_read(path)?;
         let status = file.metadata()?;
         if !status.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
         Ok(Input { file, path: path.into(), version: Version::of(&status) })
-    }
-
-    pub fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        self.file.read_exact_at(buffer, offset)
     }
 
     /// Whether it has been written since it was opened.

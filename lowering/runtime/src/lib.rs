@@ -8,18 +8,26 @@
 pub mod abi;
 mod arguments;
 pub mod exit;
-mod futex;
 mod input;
 mod load;
-mod mapping;
-pub mod memory;
 pub mod output;
 pub mod pool;
 mod print;
 pub mod program;
 pub mod scratch;
-pub mod signals;
-pub mod stdio;
+mod words;
+
+/// Files, signals and standard output, which every system has in its own way.
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+mod os;
+
+/// What only makes a program faster, and only Linux offers.
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "not_linux.rs")]
+mod speedups;
 
 pub use load::{holds_tensors, with_tensor};
+pub use os::{signals, stdio};
+pub use speedups::advise_huge_pages;
 pub use toy_formats::{Error, Float, Tensor};

@@ -7,13 +7,16 @@ use std::ops::{Deref, DerefMut};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use toy_formats::{Bytes, Error, Float, Format, Storage, Tensor, TensorFile, npy};
+use toy_formats::{
+    Bytes, Error, Float, Format, Storage, Tensor, TensorFile, npy, read_in_parallel,
+};
 use toy_source::wording::spell_shape;
 
 use crate::input::{Input, Version};
-use crate::mapping::Mapping;
-use crate::memory::Pages;
+use crate::os::files;
 use crate::pool;
+use crate::speedups::{self, Pages};
+use crate::words::Words;
 
 /// Each mapping takes a whole page, and one of the 65,530 that Linux allows a process.
 const MIN_MAPPED_BYTES: usize = 256 << 10;
@@ -39,7 +42,7 @@ pub fn with_tensor<T>(
 /// Whether the file begins as one of the formats does, even if it is damaged further on.
 pub fn holds_tensors(path: &Path) -> bool {
     // Opening a named pipe, even without waiting, would be seen at its other end.
-    path.is_file() && Input::open(path).is_ok_and(|input| Format::of(&OnDisk(input.into())).is_ok())
+    path.is_file() && Input::open(path).is_ok_and(|input| Format::of(&input).is_ok())
 }
 
 /// The tensor lasts until it is [released](release).
@@ -76,12 +79,8 @@ pub fn load_layers(
     let addresses = parts
         .iter()
         .flat_map(|part| part.chunks(stride))
-        .map(|layer| layer.as_ptr().expose_provenance() as u64);
-    let words: Vec<u64> = addresses.collect();
-    Ok(keep(Box::new(Layers {
-        table: Words { length: size_of_val(&words[..]), words },
-        _parts: parts,
-    })))
+        .map(|layer| layer.as_ptr().expose_provenance());
+    Ok(keep(Box::new(Layers { table: addresses.collect(), _parts: parts })))
 }
 
 fn check_shape(tensor: &Tensor, name: Option<&str>, shape: &[u64]) -> Result<(), Error> {
@@ -136,7 +135,7 @@ fn open(path: &Path) -> Result<Opened, Error> {
         return Ok(opened.clone());
     }
     let input = Arc::new(Input::open(path)?);
-    let opened = (input.clone(), Arc::new(TensorFile::open(Arc::new(OnDisk(input)))?));
+    let opened = (input.clone(), Arc::new(TensorFile::open(input)?));
     if opened.1.is_archive() {
         archives.push_front(opened.clone());
         archives.truncate(MAX_OPEN_ARCHIVES);
@@ -144,39 +143,31 @@ fn open(path: &Path) -> Result<Opened, Error> {
     Ok(opened)
 }
 
-struct OnDisk(Arc<Input>);
-
-impl Storage for OnDisk {
+impl Storage for Input {
     fn size(&self) -> u64 {
-        self.0.version.size
+        self.version.size
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        self.0.read_at(offset, buffer)
+        files::read_at(&self.file, offset, buffer)
     }
 
     fn bytes(&self, offset: u64, length: usize) -> io::Result<Bytes<'_>> {
-        Ok(snapshot(&self.0, offset, length)?)
+        Ok(snapshot(self, offset, length)?)
     }
 }
 
 /// Bytes of the file that will not change: mapped where that is safe, and otherwise read.
 fn snapshot(input: &Input, offset: u64, length: usize) -> io::Result<Memory> {
-    const TASK_BYTES: usize = 1 << 20;
     if offset.saturating_add(length as u64) > input.version.size {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
     if length >= MIN_MAPPED_BYTES
-        && let Some(mapping) = Mapping::new(input, offset, length)
+        && let Some(mapping) = speedups::map(input, offset, length)
     {
         return Ok(Box::new(mapping));
     }
-    filled(length, |target| {
-        let parts = target.chunks_mut(TASK_BYTES).zip((offset..).step_by(TASK_BYTES));
-        pool::map(parts.collect(), |(part, offset)| input.read_at(offset, part))
-            .into_iter()
-            .collect()
-    })
+    filled(length, |target| read_in_parallel(input, offset, target, &pool::run))
 }
 
 fn filled<E: From<io::Error>>(
@@ -184,9 +175,7 @@ fn filled<E: From<io::Error>>(
     fill: impl FnOnce(&mut [u8]) -> Result<(), E>,
 ) -> Result<Memory, E> {
     let mut memory: Box<dyn DerefMut<Target = [u8]> + Send> = match length {
-        ..MIN_MAPPED_BYTES => {
-            Box::new(Words { words: vec![0; length.div_ceil(size_of::<u64>())], length })
-        }
+        ..MIN_MAPPED_BYTES => Box::new(Words::zeroed(length)?),
         _ => Box::new(Pages::zeroed(length)?),
     };
     fill(&mut memory)?;
@@ -195,7 +184,7 @@ fn filled<E: From<io::Error>>(
 
 /// A table of addresses, and the memory that they point into.
 struct Layers {
-    table: Words,
+    table: Vec<usize>,
     _parts: Vec<Memory>,
 }
 
@@ -203,28 +192,6 @@ impl Deref for Layers {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        &self.table
-    }
-}
-
-/// Bytes on the heap that are aligned for any element.
-struct Words {
-    words: Vec<u64>,
-    length: usize,
-}
-
-impl Deref for Words {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        // SAFETY: any memory can be read as bytes.
-        unsafe { &self.words.align_to().1[..self.length] }
-    }
-}
-
-impl DerefMut for Words {
-    fn deref_mut(&mut self) -> &mut [u8] {
-        // SAFETY: any bytes make a word.
-        unsafe { &mut self.words.align_to_mut().1[..self.length] }
+        bytemuck::cast_slice(&self.table)
     }
 }

@@ -4,20 +4,16 @@
 //! power cut leaves one of the two whole. Where a rename would change more than the data, or is not
 //! possible, the finished data is copied in.
 
-use std::ffi::CString;
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Seek, Write};
-use std::os::fd::{AsFd, AsRawFd};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use toy_formats::npy;
 use toy_source::wording::io_reason;
-use xattr::FileExt;
 
+use crate::os::{files, signals, stdio};
 use crate::scratch::{self, Scratch};
-use crate::{mapping, signals, stdio};
+use crate::speedups::{reserve, settle_mappings};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Content {
@@ -42,7 +38,7 @@ pub fn write(
     let kept = old.as_ref().filter(|_| content == Content::Data);
     if kept.is_some() {
         // Renaming would succeed even on a file that may not be written.
-        check_writable(&target)?;
+        files::check_writable(&target)?;
     }
     let mode = match content {
         Content::Executable => 0o777,
@@ -58,9 +54,8 @@ pub fn write(
         }
     };
     produce(&new.file)?;
-    let can_rename = is_beside
-        && kept
-            .is_none_or(|old| old.nlink() == 1 && copy_attributes(&target, old, &new.file).is_ok());
+    let can_rename =
+        is_beside && kept.is_none_or(|old| files::prepare_successor(&target, old, &new.file));
     if old.as_ref().is_some_and(|old| old.len() > 0) {
         new.file.sync_all()?;
     }
@@ -76,13 +71,12 @@ pub fn write(
 
 /// Writes a `.npy` file.
 pub fn save(path: &Path, shape: &[u64], numbers: &[f64]) -> io::Result<()> {
-    // SAFETY: any memory can be read as bytes.
-    let data = unsafe { numbers.align_to::<u8>().1 };
+    let data: &[u8] = bytemuck::cast_slice(numbers);
     let header = npy::header(shape);
     // The file may be standard output. A failure of this is reported when the program ends.
     _ = stdio::flush();
     write(path, Content::Data, |mut file| {
-        mapping::settle();
+        settle_mappings();
         reserve(file, (header.len() + data.len()) as u64)?;
         file.write_all(&header)?;
         file.write_all(data)
@@ -93,15 +87,8 @@ pub fn save(path: &Path, shape: &[u64], numbers: &[f64]) -> io::Result<()> {
 /// with, such as the one behind `/dev/stdout`.
 pub fn open_stream(path: &Path) -> io::Result<Option<File>> {
     let Some(status) = existing(path)? else { return Ok(None) };
-    for standard in [io::stdout().as_fd(), io::stderr().as_fd()] {
-        // A copy of the descriptor shares its position, which opening the file again would not.
-        if let Ok(file) = standard.try_clone_to_owned().map(File::from)
-            && file
-                .metadata()
-                .is_ok_and(|own| (own.dev(), own.ino()) == (status.dev(), status.ino()))
-        {
-            return Ok(Some(file));
-        }
+    if let Some(stream) = files::standard_stream(&status) {
+        return Ok(Some(stream));
     }
     let is_stream = !status.is_file() || follow_links(path).any(|step| step.starts_with("/proc"));
     is_stream.then(|| File::options().append(true).open(path)).transpose()
@@ -109,8 +96,8 @@ pub fn open_stream(path: &Path) -> io::Result<Option<File>> {
 
 /// Equal for all the names of one file, which need not exist yet. It is not for opening the file.
 pub fn identity(path: &Path) -> PathBuf {
-    match fs::metadata(path) {
-        Ok(status) => format!("\0{}:{}", status.dev(), status.ino()).into(),
+    match file_id::get_file_id(path) {
+        Ok(id) => format!("\0{id:?}").into(),
         Err(_) => follow_links(path).last().unwrap_or_else(|| path.into()),
     }
 }
@@ -122,7 +109,7 @@ fn follow_links(path: &Path) -> impl Iterator<Item = PathBuf> {
     fn in_real_folder(path: &Path) -> Option<PathBuf> {
         let path = std::path::absolute(path)
             .ok()
-            .filter(|path| !path.as_os_str().as_bytes().ends_with(b"/"))?;
+            .filter(|path| !path.to_string_lossy().ends_with(std::path::is_separator))?;
         Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
     }
     let target = |link: &PathBuf| {
@@ -143,36 +130,6 @@ fn is_denial(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem)
 }
 
-/// Opening the file to find out would make every process that has loaded it take a copy.
-fn check_writable(path: &Path) -> io::Result<()> {
-    let path = CString::new(path.as_os_str().as_bytes())?;
-    // SAFETY: it is a C string.
-    match unsafe { libc::access(path.as_ptr(), libc::W_OK) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
-    }
-}
-
-/// The owner, the mode and the extended attributes, among which is the ACL.
-fn copy_attributes(path: &Path, old: &Metadata, new: &File) -> io::Result<()> {
-    let names = |listed: io::Result<xattr::XAttrs>| match listed {
-        Err(error) if error.kind() == io::ErrorKind::Unsupported => Ok(Vec::new()),
-        listed => listed.map(Vec::from_iter),
-    };
-    let own = new.metadata()?;
-    if (own.uid(), own.gid()) != (old.uid(), old.gid()) {
-        fchown(new, Some(old.uid()), Some(old.gid()))?;
-    }
-    for name in [names(xattr::list(path))?, names(new.list_xattr())?].concat() {
-        match xattr::get(path, &name)? {
-            value if value == new.get_xattr(&name)? => {}
-            Some(value) => new.set_xattr(&name, &value)?,
-            None => new.remove_xattr(&name)?,
-        }
-    }
-    new.set_permissions(Permissions::from_mode(old.mode() & 0o777))
-}
-
 fn copy_in(new: &Scratch, target: &Path, content: Content) -> io::Result<()> {
     let (mut source, mut file) = (&new.file, File::options().write(true).open(target)?);
     let status = source.metadata()?;
@@ -190,14 +147,4 @@ fn copy_in(new: &Scratch, target: &Path, content: Content) -> io::Result<()> {
         return Err(io::Error::other(format!("{reason}; the new data is in `{kept}`")));
     }
     if content == Content::Executable { file.set_permissions(status.permissions()) } else { Ok(()) }
-}
-
-/// Fails only for lack of room: streams and some file systems cannot reserve any.
-fn reserve(file: &File, bytes: u64) -> io::Result<()> {
-    // SAFETY: the file is open.
-    let failed =
-        unsafe { libc::fallocate(file.as_raw_fd(), libc::FALLOC_FL_KEEP_SIZE, 0, bytes as _) };
-    let error = io::Error::last_os_error();
-    let is_full = matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded);
-    if failed != 0 && is_full { Err(error) } else { Ok(()) }
 }

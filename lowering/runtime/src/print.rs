@@ -79,7 +79,7 @@ fn millionths(magnitude: f64) -> Option<u64> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 

@@ -6,21 +6,17 @@ use std::io;
 use toy_source::wording::io_reason;
 
 use crate::exit::fail;
-use crate::{mapping, signals, stdio};
+use crate::{signals, speedups, stdio};
 
 /// A program that `saves` runs to its end even when nobody reads its output any more.
 pub fn start(saves: bool) {
     signals::watch();
-    signals::on_broken_pipe(if saves {
-        signals::BrokenPipe::GoOn
-    } else {
-        signals::BrokenPipe::Exit
-    });
+    signals::exit_on_broken_pipe(!saves);
 }
 
 /// Ends the process if the output cannot be written.
 pub fn finish() {
-    mapping::settle();
+    speedups::settle_mappings();
     if let Err(error) = stdio::flush() {
         fail(format_args!("cannot write the program's output: {}", io_reason(&error)));
     }
@@ -33,7 +29,7 @@ pub fn run_hosted<T>(output: Option<&File>, main: impl FnOnce() -> T) -> io::Res
         start(false);
         let result = main();
         finish();
-        signals::on_broken_pipe(signals::BrokenPipe::GoOn);
+        signals::exit_on_broken_pipe(false);
         result
     };
     match output {

@@ -2,9 +2,10 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::os::files;
 
 static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -19,7 +20,8 @@ impl Scratch {
     pub(crate) fn new_in(folder: &Path, mode: u32) -> io::Result<Scratch> {
         let mut live = live();
         let create = |path: &Path| {
-            File::options().read(true).write(true).create_new(true).mode(mode).open(path)
+            files::with_mode(File::options().read(true).write(true).create_new(true), mode)
+                .open(path)
         };
         let made = tempfile::Builder::new().prefix(".toy-").make_in(folder, create)?;
         let (file, path) = made.keep()?;

@@ -10,9 +10,6 @@ use crate::dialects::layout::Layout;
 use crate::dialects::views::{Offset, Range, Slice};
 use crate::dialects::{arith, llvm, memref};
 
-/// Linux's number for the advice.
-const MADV_HUGEPAGE: i32 = 14;
-
 impl Emitter<'_> {
     // ANCHOR: address
     /// `buffer` is a value of the old code, and `base` and `subscripts` are of the new.
@@ -94,8 +91,7 @@ impl Emitter<'_> {
             e.fail("toyrt_fail_memory", &[null, bytes]);
         });
         if self.annotation(op, memref::HUGE_PAGES).is_some() {
-            let advice = self.c_int(MADV_HUGEPAGE);
-            self.call_outside("madvise", &[memory, size, advice], Some(Type::I32));
+            self.call_library("toyrt_advise_huge_pages", &[memory, size], None, |_| Vec::new());
         }
         memory
     }

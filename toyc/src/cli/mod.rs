@@ -14,15 +14,15 @@ use clap::error::ErrorKind;
 use clap::{ArgAction, CommandFactory, FromArgMatches, ValueHint};
 use clap_complete::Shell;
 use itertools::Itertools;
-use lowering_llvm::{Cpu, NATIVE};
 use toy_driver::pass_list::ConfiguredPass;
 use toy_driver::pipeline::{LAST_CHAPTER, Stage};
 use toy_driver::report::ErrorFormat;
-use toy_driver::{Language, Options, Target};
+use toy_driver::{Language, Options};
 
 use self::bindings::Binding;
 pub use self::mlir_flags::MlirFlags;
 use self::values::{PassList, PassListParser, one_of};
+use crate::target::{self, HAS_LLVM, NATIVE, needs_llvm};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,7 +36,7 @@ Examples:
 Long flags take one dash or two: -emit=mlir is --emit=mlir.";
 
 static VERSION: LazyLock<String> =
-    LazyLock::new(|| format!("{} (LLVM {})", env!("CARGO_PKG_VERSION"), lowering_llvm::version()));
+    LazyLock::new(|| format!("{} ({})", env!("CARGO_PKG_VERSION"), target::llvm_version()));
 
 /// A compiler for Toy, the tensor language of the MLIR tutorial.
 #[derive(clap::Parser)]
@@ -83,8 +83,8 @@ pub struct Arguments {
 
     /// The CPU to generate code for, such as x86-64, x86-64-v3 or znver4
     #[arg(long, value_name = "CPU", default_value = NATIVE, hide_possible_values = true)]
-    #[arg(value_parser = PossibleValuesParser::new(Cpu::names()))]
-    target_cpu: String,
+    #[arg(value_parser = PossibleValuesParser::new(target::cpu_names()))]
+    pub target_cpu: String,
 
     /// How to show errors and warnings
     #[arg(long, value_name = "FORMAT", default_value = "human", value_parser = one_of::<ErrorFormat>())]
@@ -142,6 +142,9 @@ impl Arguments {
         let words = with_two_dashes(words);
         let called_as = words.first().and_then(|program| chapter_in_name(Path::new(program)));
         let mut arguments = Arguments::from_arg_matches(&command.try_get_matches_from_mut(words)?)?;
+        if arguments.manuals.runtime_library.is_some() && !HAS_LLVM {
+            return Err(command.error(ErrorKind::InvalidValue, needs_llvm("--runtime-library")));
+        }
         if arguments.manuals != ManualFlags::default() {
             return Ok(arguments);
         }
@@ -164,8 +167,14 @@ impl Arguments {
     pub fn stage(&self) -> Stage {
         match self.emit {
             None | Some(Stage::Html) if self.passes.is_some() => Stage::Mlir,
-            None => Stage::Jit,
-            Some(Stage::Html) => toy_driver::explorer::last_stage(self.behaves_as_chapter()),
+            None if HAS_LLVM => Stage::Jit,
+            None => Stage::Interpret,
+            Some(Stage::Html) => {
+                match toy_driver::explorer::last_stage(self.behaves_as_chapter()) {
+                    Stage::Llvm if !HAS_LLVM => Stage::MlirLlvm,
+                    stage => stage,
+                }
+            }
             Some(stage) => stage,
         }
     }
@@ -188,15 +197,14 @@ impl Arguments {
         self.language.unwrap_or(if is_mlir { Language::Mlir } else { Language::Toy })
     }
 
-    pub fn options(&self, cpu: &Cpu) -> Options {
-        let (lanes, vector_registers) = (cpu.processor.lanes, cpu.processor.vector_registers);
+    pub fn options(&self) -> Options {
         Options {
             language: self.language(),
             stage: self.stage(),
             optimize: self.optimizes(),
             chapter: self.behaves_as_chapter(),
             passes: self.passes(),
-            target: Target { lanes, vector_registers },
+            target: target::of_cpu(&self.target_cpu),
             allow_unregistered: self.mlir.allow_unregistered,
             verify_each: self.mlir.verify_each == Some(true),
             show_ops: self.mlir.show_ops == Some(true),
@@ -222,10 +230,6 @@ impl Arguments {
         flags.join(" ")
     }
 
-    pub fn cpu(&self) -> Cpu {
-        Cpu::named(&self.target_cpu)
-    }
-
     /// Why the flags do not go together, if they do not.
     fn conflict(&self) -> Option<String> {
         let stage = self.stage();
@@ -241,6 +245,11 @@ impl Arguments {
             let asker = if self.wants_page() { "chapter 1" } else { &emit };
             return Some(format!("{asker} needs Toy source, but the input is MLIR"));
         }
+        if stage >= Stage::Llvm && !HAS_LLVM {
+            let instead =
+                if stage == Stage::Jit { ". -emit=interpret runs the program" } else { "" };
+            return Some(needs_llvm(&emit) + instead);
+        }
         let needs_file = stage == Stage::Exe || stage == Stage::Obj && io::stdout().is_terminal();
         if needs_file && self.output.is_none() {
             return Some(format!("{emit} needs a file to write: add -o FILE"));
@@ -254,7 +263,7 @@ impl Arguments {
         if chapter >= needed {
             return None;
         }
-        Some(if self.emit.is_none() && stage == Stage::Jit {
+        Some(if self.emit.is_none() && self.passes.is_none() {
             format!("chapter {chapter} needs -emit: running a program comes in chapter {needed}")
         } else {
             format!("chapter {chapter} has no {emit}: it comes in chapter {needed}")
@@ -262,7 +271,8 @@ impl Arguments {
     }
 
     fn targets_wider_vectors(&self) -> bool {
-        self.target_cpu != NATIVE && self.cpu().processor.lanes > Cpu::native().processor.lanes
+        self.target_cpu != NATIVE
+            && target::of_cpu(&self.target_cpu).lanes > target::of_cpu(NATIVE).lanes
     }
 }
 

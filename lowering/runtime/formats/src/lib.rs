@@ -21,4 +21,4 @@ pub use element::Float;
 pub use error::Error;
 pub use file::{Format, TensorFile};
 pub use storage::{Bytes, Storage};
-pub use tensor::Tensor;
+pub use tensor::{Tensor, read_in_parallel};

@@ -9,6 +9,9 @@ use crate::error::{Error, Result};
 use crate::npz;
 use crate::storage::Storage;
 
+/// What one task reads: a huge page, so that two threads seldom wait for the same fault.
+const READ_BYTES: usize = 2 << 20;
+
 pub struct Tensor<'file> {
     pub shape: Vec<u64>,
     /// One, unless the tensor is a stack.
@@ -63,23 +66,23 @@ impl<'file> Tensor<'file> {
                 float.name()
             )));
         }
-        if let [array] = &self.arrays[..] {
-            return array.read(float, target, parallel);
+        let layer_bytes = target.len() / self.arrays.len();
+        // The threads share each layer if they can, since there may be more threads than layers.
+        let is_plain = matches!(self.arrays[0].place, Place::Plain { .. });
+        if self.arrays.len() == 1 || is_plain && layer_bytes > READ_BYTES {
+            let mut layers = self.arrays.iter().zip(target.chunks_mut(layer_bytes));
+            return layers.try_for_each(|(array, layer)| array.read(float, layer, parallel));
         }
-        let failure = OnceLock::new();
-        in_chunks(target, target.len() / self.arrays.len(), parallel, |index, layer| {
-            if let Err(error) = self.arrays[index].read(float, layer, &serially) {
-                _ = failure.set(error);
-            }
-        });
-        failure.into_inner().map_or(Ok(()), Err)
+        try_in_chunks(target, layer_bytes, parallel, |index, layer| {
+            self.arrays[index].read(float, layer, &serially)
+        })
     }
 
     /// The numbers in C order.
     pub fn to_vec(&self) -> Result<Vec<f64>> {
-        let mut bytes = zeroed(self.shape.iter().product::<u64>() * size_of::<f64>() as u64)?;
-        self.read(Float::F64, &mut bytes, &serially)?;
-        Ok(bytes.as_chunks().0.iter().map(|&number| f64::from_ne_bytes(number)).collect())
+        let mut numbers = zeroed(self.shape.iter().product())?;
+        self.read(Float::F64, bytemuck::cast_slice_mut(&mut numbers), &serially)?;
+        Ok(numbers)
     }
 }
 
@@ -87,6 +90,9 @@ impl Array<'_> {
     fn read(&self, float: Float, target: &mut [u8], parallel: Parallel) -> Result<()> {
         let is_native = self.layout.is_native(float);
         match &self.place {
+            Place::Plain { storage, offset } if is_native => {
+                read_in_parallel(*storage, *offset, target, parallel)?
+            }
             Place::Plain { storage, offset } => {
                 let source = storage.bytes(*offset, addressable(self.layout.byte_count())?)?;
                 self.layout.convert(&source, float, target, parallel);
@@ -106,9 +112,33 @@ fn addressable(bytes: u64) -> io::Result<usize> {
     bytes.try_into().map_err(|_| io::ErrorKind::OutOfMemory.into())
 }
 
-fn zeroed(bytes: u64) -> io::Result<Vec<u8>> {
-    let mut buffer = Vec::new();
-    buffer.try_reserve_exact(addressable(bytes)?)?;
-    buffer.resize(bytes as usize, 0);
-    Ok(buffer)
+fn zeroed<T: bytemuck::Zeroable>(count: u64) -> io::Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(addressable(count)?).map_err(|()| io::ErrorKind::OutOfMemory.into())
+}
+
+/// Fills `target` straight from the storage, with no copy between.
+pub fn read_in_parallel(
+    storage: &dyn Storage,
+    offset: u64,
+    target: &mut [u8],
+    parallel: Parallel,
+) -> io::Result<()> {
+    try_in_chunks(target, READ_BYTES, parallel, |index, part| {
+        storage.read_at(offset + (index * READ_BYTES) as u64, part)
+    })
+}
+
+fn try_in_chunks<E: Send + Sync>(
+    target: &mut [u8],
+    chunk_bytes: usize,
+    parallel: Parallel,
+    task: impl Fn(usize, &mut [u8]) -> std::result::Result<(), E> + Sync,
+) -> std::result::Result<(), E> {
+    let failure = OnceLock::new();
+    in_chunks(target, chunk_bytes, parallel, |index, chunk| {
+        if let Err(error) = task(index, chunk) {
+            _ = failure.set(error);
+        }
+    });
+    failure.into_inner().map_or(Ok(()), Err)
 }

@@ -4,8 +4,6 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
-use crate::futex;
-
 /// Longer than the serial work between a program's loops mostly is, and too short to notice as load.
 const SPIN_TIME: Duration = Duration::from_micros(500);
 const SPINS_IN_A_ROUND: u32 = 256;
@@ -29,7 +27,7 @@ impl Counter {
     pub fn add(&self, amount: u32) {
         self.value.fetch_add(amount, SeqCst);
         if self.sleepers.load(SeqCst) > 0 {
-            futex::wake_all(&self.value);
+            atomic_wait::wake_all(&self.value);
         }
     }
 
@@ -51,7 +49,7 @@ impl Counter {
             self.sleepers.fetch_add(1, SeqCst);
             let value = self.get();
             if !is_ready(value) {
-                futex::wait(&self.value, value);
+                atomic_wait::wait(&self.value, value);
             }
             self.sleepers.fetch_sub(1, SeqCst);
         }

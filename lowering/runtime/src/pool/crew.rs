@@ -1,8 +1,8 @@
 //! The workers, and the cores that they run on.
 
-use std::mem;
-use std::os::unix::thread::JoinHandleExt;
 use std::thread::{self, JoinHandle};
+
+use crate::speedups::{current_core, keep_off_core};
 
 /// What a main thread has, which generated code and LLVM both expect.
 const STACK_BYTES: usize = 8 << 20;
@@ -30,28 +30,11 @@ impl Crew {
             }
             self.avoided_core = None;
         }
-        self.avoid_this_core();
-        self.workers.len().min(wanted)
-    }
-
-    /// Linux often starts or wakes a thread on the core of the one that asked, and takes milliseconds
-    /// to move it. Where setting the affinity is denied, the workers just stay where they are put.
-    fn avoid_this_core(&mut self) {
-        // SAFETY: it takes nothing.
-        let core = usize::try_from(unsafe { libc::sched_getcpu() }).ok();
-        let core = core.filter(|&core| core < libc::CPU_SETSIZE as usize);
-        let Some(core) = core.filter(|_| mem::replace(&mut self.avoided_core, core) != core) else {
-            return;
-        };
-        // SAFETY: zeros are an empty set, whose size is given with it and which has room for `core`.
-        // The workers never end.
-        unsafe {
-            let mut cores: libc::cpu_set_t = mem::zeroed();
-            libc::sched_getaffinity(0, size_of_val(&cores), &mut cores);
-            libc::CPU_CLR(core, &mut cores);
-            for worker in &self.workers {
-                libc::pthread_setaffinity_np(worker.as_pthread_t(), size_of_val(&cores), &cores);
-            }
+        if let Some(core) = current_core()
+            && self.avoided_core.replace(core) != Some(core)
+        {
+            keep_off_core(core, &self.workers);
         }
+        self.workers.len().min(wanted)
     }
 }

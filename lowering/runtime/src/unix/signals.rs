@@ -7,9 +7,10 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::{mem, ptr};
 
-use libc::{SIG_DFL, SIG_IGN, SIGALRM, SIGBUS, SIGHUP, SIGINT, SIGIO, SIGPIPE, SIGTERM, SIGXFSZ};
+use libc::{SIG_DFL, SIG_IGN, SIGALRM, SIGHUP, SIGINT, SIGIO, SIGPIPE, SIGTERM, SIGXFSZ};
 
-use crate::{futex, scratch, stdio};
+use super::stdio;
+use crate::scratch;
 
 const STOPS: [c_int; 5] = [SIGINT, SIGTERM, SIGHUP, libc::SIGQUIT, libc::SIGXCPU];
 
@@ -17,21 +18,13 @@ const STOPS: [c_int; 5] = [SIGINT, SIGTERM, SIGHUP, libc::SIGQUIT, libc::SIGXCPU
 static PENDING: AtomicU32 = AtomicU32::new(0);
 static ON_LEASE_BREAK: OnceLock<fn()> = OnceLock::new();
 
-pub(crate) enum BrokenPipe {
-    /// With status 0: the reader has all that it wants, as with `| head`.
-    Exit,
-    GoOn,
-}
-
-pub(crate) fn on_broken_pipe(action: BrokenPipe) {
+/// With status 0: the reader has all that it wants, as with `| head`.
+pub(crate) fn exit_on_broken_pipe(exits: bool) {
     extern "C" fn exit_quietly(_: c_int) {
         // SAFETY: ending the process is always safe.
         unsafe { libc::_exit(0) }
     }
-    match action {
-        BrokenPipe::Exit => handle(SIGPIPE, exit_quietly),
-        BrokenPipe::GoOn => set(SIGPIPE, SIG_IGN),
-    }
+    if exits { handle(SIGPIPE, exit_quietly) } else { set(SIGPIPE, SIG_IGN) }
 }
 
 /// Makes a write past `ulimit -f` an error, where it would kill the process.
@@ -60,16 +53,17 @@ pub fn watch() -> bool {
 
 /// Has `action` called when another process wants to write a file on which this one holds a lease.
 /// Gives false if it would not be.
+#[cfg(target_os = "linux")]
 pub(crate) fn on_lease_break(action: fn()) -> bool {
     // A process that was suspended may have lost its lease, and find the file shorter. The watcher
     // has been told of that, and needs a moment to say so.
     extern "C" fn wait_for_watcher(_: c_int) {
         // SAFETY: it takes no pointer.
         unsafe { libc::sleep(1) };
-        set(SIGBUS, SIG_DFL);
+        set(libc::SIGBUS, SIG_DFL);
     }
     if ON_LEASE_BREAK.set(action).is_ok() {
-        handle(SIGBUS, wait_for_watcher);
+        handle(libc::SIGBUS, wait_for_watcher);
     }
     handle(SIGIO, tell_watcher);
     watch()
@@ -77,7 +71,8 @@ pub(crate) fn on_lease_break(action: fn()) -> bool {
 
 extern "C" fn tell_watcher(signal: c_int) {
     PENDING.fetch_or(1 << signal, Ordering::SeqCst);
-    futex::wake_all(&PENDING);
+    // Unlike a condition variable, this takes no lock.
+    atomic_wait::wake_all(&PENDING);
 }
 
 extern "C" fn watcher(_: *mut c_void) -> *mut c_void {
@@ -89,7 +84,7 @@ extern "C" fn watcher(_: *mut c_void) -> *mut c_void {
         libc::pthread_sigmask(libc::SIG_UNBLOCK, &needed, ptr::null_mut());
     }
     loop {
-        futex::wait(&PENDING, 0);
+        atomic_wait::wait(&PENDING, 0);
         let pending = PENDING.swap(0, Ordering::SeqCst);
         if let Some(signal) = STOPS.into_iter().find(|signal| pending & 1 << signal != 0) {
             stop(signal);
@@ -126,7 +121,7 @@ fn handle(signal: c_int, handler: extern "C" fn(c_int)) {
     set(signal, handler as libc::sighandler_t);
 }
 
-/// glibc's `signal` restarts the system calls that a handler interrupts.
+/// The `signal` of glibc, musl and macOS restarts the system calls that a handler interrupts.
 fn set(signal: c_int, action: libc::sighandler_t) {
     // SAFETY: each handler here makes only async-signal-safe calls.
     unsafe { libc::signal(signal, action) };

@@ -11,9 +11,9 @@ use std::{mem, slice};
 
 use toy_source::wording::io_reason;
 
+use super::memory::{Pages, page_size};
 use crate::exit::fail_discarding_output;
 use crate::input::Input;
-use crate::memory::{Pages, page_size};
 use crate::signals;
 
 static MAPPED: Mutex<Vec<Entry>> = Mutex::new(Vec::new());
@@ -31,30 +31,26 @@ pub struct Mapping {
     length: usize,
 }
 
-impl Mapping {
-    /// `None` if there is no lease to be had: the file is another user's, is open for writing, or
-    /// is on a file system without them.
-    pub fn new(source: &Input, offset: u64, length: usize) -> Option<Mapping> {
-        // A lease belongs to one opening of the file.
-        let input =
-            Input::open(&source.path).ok().filter(|input| input.version == source.version)?;
-        let file = input.file.as_raw_fd();
-        if !can_spare(file) || !signals::on_lease_break(settle) {
-            return None;
-        }
-        // With the list locked, a writer that comes at once still finds this entry.
-        let mut mapped = mapped();
-        // SAFETY: the file is open.
-        if unsafe { libc::fcntl(file, libc::F_SETLEASE, libc::F_RDLCK) } != 0 || input.has_changed()
-        {
-            return None;
-        }
-        let skipped = (offset % page_size() as u64) as usize;
-        let pages = Pages::of_file(file, offset - skipped as u64, skipped + length).ok()?;
-        let address = pages.start.expose_provenance();
-        mapped.push(Entry { pages, input: Some(input) });
-        Some(Mapping { address, skipped, length })
+/// `None` if there is no lease to be had: the file is another user's, is open for writing, or
+/// is on a file system without them.
+pub fn map(source: &Input, offset: u64, length: usize) -> Option<Mapping> {
+    // A lease belongs to one opening of the file.
+    let input = Input::open(&source.path).ok().filter(|input| input.version == source.version)?;
+    let file = input.file.as_raw_fd();
+    if !can_spare(file) || !signals::on_lease_break(settle_mappings) {
+        return None;
     }
+    // With the list locked, a writer that comes at once still finds this entry.
+    let mut mapped = mapped();
+    // SAFETY: the file is open.
+    if unsafe { libc::fcntl(file, libc::F_SETLEASE, libc::F_RDLCK) } != 0 || input.has_changed() {
+        return None;
+    }
+    let skipped = (offset % page_size() as u64) as usize;
+    let pages = Pages::of_file(file, offset - skipped as u64, skipped + length).ok()?;
+    let address = pages.start.expose_provenance();
+    mapped.push(Entry { pages, input: Some(input) });
+    Some(Mapping { address, skipped, length })
 }
 
 impl Deref for Mapping {
@@ -74,7 +70,7 @@ impl Drop for Mapping {
 
 /// Copies each mapping that a writer is waiting for. Ends the program if it is too late for that,
 /// which it is when the process has been suspended for longer than the kernel waits.
-pub fn settle() {
+pub fn settle_mappings() {
     for Entry { pages, input } in mapped().iter_mut() {
         // SAFETY: the file is open.
         let is_wanted = |input: &mut Input| unsafe {

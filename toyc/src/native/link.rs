@@ -10,8 +10,12 @@ use toy_runtime::signals;
 /// The library as one object file, which `build.rs` makes.
 pub const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
 
+/// On macOS the library's threads wait with functions of libc++.
+const LIBRARIES: &[&str] =
+    if cfg!(target_os = "macos") { &["-lc++"] } else { &["-pthread", "-lm"] };
+
 pub fn executable(objects: &[Vec<u8>]) -> io::Result<Vec<u8>> {
-    link(objects, &["-pthread", "-lm"])
+    link(objects, LIBRARIES)
 }
 
 pub fn object(objects: &[Vec<u8>]) -> io::Result<Vec<u8>> {
@@ -20,7 +24,7 @@ pub fn object(objects: &[Vec<u8>]) -> io::Result<Vec<u8>> {
 
 /// The library alone, as `lli -load` takes it.
 pub fn shared_runtime() -> io::Result<Vec<u8>> {
-    link(&[], &["-shared", "-pthread", "-lm"])
+    link(&[], &[&["-shared"], LIBRARIES].concat())
 }
 
 fn link(objects: &[Vec<u8>], flags: &[&str]) -> io::Result<Vec<u8>> {

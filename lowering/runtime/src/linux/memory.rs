@@ -5,10 +5,10 @@ use std::ops::{Deref, DerefMut};
 use std::os::fd::RawFd;
 use std::{io, ptr, slice};
 
-pub const HUGE_PAGE: usize = 2 << 20;
+const HUGE_PAGE: usize = 2 << 20;
 
 /// A mapping, which lasts until this is dropped.
-pub(crate) struct Pages {
+pub struct Pages {
     pub start: *mut u8,
     pub length: usize,
 }

@@ -5,6 +5,7 @@ use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 
 unsafe extern "C" {
+    #[cfg_attr(target_vendor = "apple", link_name = "__stdoutp")]
     static stdout: *mut libc::FILE;
     fn flockfile(stream: *mut libc::FILE);
 }
@@ -29,7 +30,7 @@ pub fn flush() -> io::Result<()> {
             _ => io::Error::last_os_error(),
         };
         libc::poll(&mut question, 1, 0);
-        if question.revents & libc::POLLERR == 0 { Err(error) } else { Ok(()) }
+        if question.revents & (libc::POLLERR | libc::POLLHUP) == 0 { Err(error) } else { Ok(()) }
     }
 }
 

@@ -1,0 +1,3 @@
+pub mod files;
+pub mod signals;
+pub mod stdio;
