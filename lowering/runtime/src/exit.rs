@@ -25,6 +25,7 @@ pub fn with_message(status: u8, message: Arguments) -> ! {
 }
 
 /// For when what the program has printed last may be wrong.
+#[cfg(target_os = "linux")]
 pub(crate) fn fail_discarding_output(message: Arguments) -> ! {
     claim();
     report_and_exit(1, format_args!("error: {message}"))

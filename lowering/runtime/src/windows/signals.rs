@@ -20,5 +20,5 @@ pub fn watch() -> bool {
         unsafe { libc::_exit(INTERRUPTED as c_int) }
     }
     // SAFETY: Windows calls the handler on a thread of its own, where it may take a lock.
-    unsafe { libc::signal(libc::SIGINT, stop as *const () as _) != libc::SIG_ERR as _ }
+    unsafe { libc::signal(libc::SIGINT, stop as *const () as _) != libc::SIG_ERR as usize }
 }
