@@ -8,6 +8,7 @@ from pathlib import Path
 import arrays
 import compiling
 import foreign_ir
+import loops
 
 
 def main() -> None:
@@ -16,7 +17,7 @@ def main() -> None:
 
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--toyc", type=path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--only", choices=["compiling", "ir", "arrays"], help="just this part")
+    parser.add_argument("--only", choices=["compiling", "ir", "arrays", "loops"])
     parser.add_argument("peer", nargs="?", type=path, help="the tutorial's toyc-ch7, to compare")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
@@ -26,6 +27,8 @@ def main() -> None:
             foreign_ir.report(options.toyc)
         if options.only in (None, "arrays"):
             arrays.report(options.toyc)
+        if options.only in (None, "loops"):
+            loops.report(options.toyc)
 
 
 main()

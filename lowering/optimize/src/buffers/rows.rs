@@ -13,7 +13,8 @@ use super::blocks::{row_bytes, run_in_blocks};
 use super::group::Group;
 use crate::cost::{largest, total_work, work};
 use crate::tuning::{
-    BLOCK_BYTES, MAX_SKIPPED, MIN_SHARED, MIN_STRETCH, MIN_TASKS, PRODUCT_ROWS, Tuning,
+    BLOCK_BYTES, LANES, MAX_SKIPPED, MIN_SHARED, MIN_STRETCH, MIN_TASKS, PRODUCT_ROWS, REGISTERS,
+    TILE_SIDE, Tuning,
 };
 use crate::walk::{ancestors, blocks_in, each_function, generics_in, on_buffers};
 
@@ -33,7 +34,17 @@ pub static FUSE_ROWS: Pass = Pass::new(
         })
     },
 )
-.with_options(&[MIN_SHARED, BLOCK_BYTES, MIN_STRETCH, PRODUCT_ROWS, MAX_SKIPPED]);
+.with_options(&[
+    MIN_SHARED,
+    BLOCK_BYTES,
+    MIN_STRETCH,
+    PRODUCT_ROWS,
+    MAX_SKIPPED,
+    MIN_TASKS,
+    TILE_SIDE,
+    LANES,
+    REGISTERS,
+]);
 
 pub static PARALLELIZE_LOOPS: Pass = Pass::new(
     "parallelize-loops",
@@ -52,7 +63,16 @@ pub static PARALLELIZE_LOOPS: Pass = Pass::new(
         })
     },
 )
-.with_options(&[MIN_SHARED, BLOCK_BYTES, MIN_STRETCH, PRODUCT_ROWS, MIN_TASKS]);
+.with_options(&[
+    MIN_SHARED,
+    BLOCK_BYTES,
+    MIN_STRETCH,
+    PRODUCT_ROWS,
+    MIN_TASKS,
+    TILE_SIDE,
+    LANES,
+    REGISTERS,
+]);
 
 fn is_shared(ir: &Ir, op: Op) -> bool {
     ancestors(ir, op).any(|each| ir.is(each, &scf::PARALLEL))
