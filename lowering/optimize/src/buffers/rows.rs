@@ -83,7 +83,9 @@ fn fuse_rows(ir: &mut Ir, block: Block, tuning: &Tuning, copies: &mut ValueMap) 
     let work_of = |ir: &Ir, ops: &[Op]| {
         ops.iter().map(|&op| total_work(ir, op, tuning)).fold(0, u64::saturating_add)
     };
-    if work_of(ir, &ops) < tuning.min_shared {
+    // Tiny ops stay in the cache anyway, and blocking 10,000 of them takes 0.5 s.
+    let least = tuning.min_shared / tuning.max_skipped;
+    if ops.iter().all(|&op| total_work(ir, op, tuning) < least) {
         return;
     }
     let mut next = 0;
