@@ -14,6 +14,10 @@ use crate::cli::Arguments;
 use crate::report::Reporter;
 
 pub fn read_source(path: &Path) -> io::Result<Source> {
+    Ok(Source::decode(&path.to_string_lossy(), read_bytes(path)?))
+}
+
+pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let most = limits::SOURCE_BYTES as u64 + 1;
     if path == STANDARD_STREAM {
@@ -27,7 +31,7 @@ pub fn read_source(path: &Path) -> io::Result<Source> {
         let mebibytes = limits::SOURCE_BYTES >> 20;
         return Err(io::Error::other(format!("it is larger than the limit of {mebibytes} MiB")));
     }
-    Ok(Source::decode(&path.to_string_lossy(), bytes))
+    Ok(bytes)
 }
 
 /// A name by which the source's file can be examined.

@@ -5,6 +5,7 @@ mod allocator;
 mod cli;
 mod compilation;
 mod data_files;
+mod editing;
 mod failure;
 mod files;
 mod hosted;
@@ -19,7 +20,7 @@ mod timing;
 
 use std::process::ExitCode;
 
-use crate::cli::Arguments;
+use crate::cli::{Arguments, EditingCommand};
 use crate::compilation::compile;
 use crate::files::{Output, read_source, source_path};
 use crate::report::Reporter;
@@ -27,6 +28,9 @@ use crate::timing::Timer;
 
 /// Exits with 0, with 1 for a bad program or file, and with 2 for a bad command line.
 fn main() -> ExitCode {
+    if let Some(command) = EditingCommand::read(std::env::args_os()) {
+        return editing::run(&command.unwrap_or_else(|error| error.exit()));
+    }
     let arguments = Arguments::read(std::env::args_os()).unwrap_or_else(|error| error.exit());
     #[cfg(feature = "llvm")]
     lowering_llvm::on_out_of_memory(allocator::out_of_memory);

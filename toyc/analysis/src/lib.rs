@@ -20,7 +20,7 @@ mod signature;
 mod symbols;
 
 pub use analysis::{Analysis, QuickFix};
-pub use completion::{Completion, KEYWORDS};
+pub use completion::{Completion, KEYWORDS, MAX_COMPLETIONS};
 pub use shapes::{Hint, Hover};
 pub use signature::Signature;
 pub use symbols::{Symbol, SymbolKind};

@@ -1,6 +1,7 @@
 //! The command line, which follows LLVM's habits: a long flag takes one dash or two.
 
 mod bindings;
+mod editing;
 mod mlir_flags;
 mod values;
 
@@ -20,8 +21,9 @@ use toy_driver::report::ErrorFormat;
 use toy_driver::{Language, Options};
 
 use self::bindings::Binding;
+pub use self::editing::EditingCommand;
 pub use self::mlir_flags::MlirFlags;
-use self::values::{PassList, PassListParser, one_of};
+use self::values::{PassList, PassListParser, one_of, with_two_dashes};
 use crate::target::{self, HAS_LLVM, NATIVE, needs_llvm};
 
 const EXAMPLES: &str = "\
@@ -89,6 +91,9 @@ pub struct Arguments {
     /// How to show errors and warnings
     #[arg(long, value_name = "FORMAT", default_value = "human", value_parser = one_of::<ErrorFormat>())]
     pub error_format: ErrorFormat,
+
+    #[command(flatten, next_help_heading = "For editing")]
+    editing: editing::EditingFlags,
 
     #[command(flatten, next_help_heading = "As in MLIR (dumps and reports go to stderr)")]
     pub mlir: MlirFlags,
@@ -274,21 +279,6 @@ impl Arguments {
         self.target_cpu != NATIVE
             && target::of_cpu(&self.target_cpu).lanes > target::of_cpu(NATIVE).lanes
     }
-}
-
-/// Clap would read `-opt` as `-o pt`, and a mistyped `-optimize` would write a file `ptimize`. So
-/// up to `--`, every word of several letters after one dash is a long flag.
-fn with_two_dashes(words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
-    let mut words: Vec<OsString> = words.into_iter().collect();
-    for word in words.iter_mut().skip(1).take_while(|word| *word != "--") {
-        if let [b'-', first, second, ..] = word.as_encoded_bytes()
-            && *first != b'-'
-            && *second != b'='
-        {
-            *word = ["-".as_ref(), word.as_os_str()].into_iter().collect();
-        }
-    }
-    words
 }
 
 /// 3 for `toyc-ch3`.

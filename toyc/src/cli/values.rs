@@ -1,6 +1,6 @@
 //! Teaches clap the values that the driver defines.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Command};
@@ -46,4 +46,19 @@ impl TypedValueParser for PassListParser {
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
         Some(Box::new(all_passes().into_iter().map(|pass| pass.name.into())))
     }
+}
+
+/// Clap would read `-opt` as `-o pt`, and a mistyped `-optimize` would write a file `ptimize`. So
+/// up to `--`, every word of several letters after one dash is a long flag.
+pub fn with_two_dashes(words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+    let mut words: Vec<OsString> = words.into_iter().collect();
+    for word in words.iter_mut().skip(1).take_while(|word| *word != "--") {
+        if let [b'-', first, second, ..] = word.as_encoded_bytes()
+            && *first != b'-'
+            && *second != b'='
+        {
+            *word = ["-".as_ref(), word.as_os_str()].into_iter().collect();
+        }
+    }
+    words
 }

@@ -1,0 +1,5 @@
+//! Drives `toyc --lsp` over its real protocol, and `toyc --format` on real files.
+
+mod client;
+mod format;
+mod server;
