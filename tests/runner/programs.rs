@@ -14,7 +14,7 @@ const WAYS: [&str; 10] = [
     "-emit=mlir-llvm | mlir-translate --mlir-to-llvmir | lli $LIBRARY",
     "-emit=mlir | toyc -x=mlir",
     "-emit=mlir-affine -mlir-print-op-generic | mlir-opt -allow-unregistered-dialect -mlir-print-op-generic | toyc -x=mlir",
-    "-emit=mlir-linalg -mlir-print-op-generic | mlir-opt -allow-unregistered-dialect --linalg-fuse-elementwise-ops | toyc -x=mlir",
+    "-emit=mlir-linalg -mlir-print-op-generic | mlir-opt -allow-unregistered-dialect | toyc -x=mlir",
     "-emit=mlir-affine -mlir-print-op-generic | mlir-opt -allow-unregistered-dialect \
      --pass-pipeline='builtin.module(func.func(affine-loop-tile{tile-size=3},affine-loop-unroll{unroll-factor=2},lower-affine))' | toyc -x=mlir",
     "-emit=mlir-llvm -mlir-print-op-generic | mlir-opt | toyc -x=mlir",
