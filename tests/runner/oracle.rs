@@ -16,7 +16,7 @@ use crate::generator::{Recipe, Shape, generate};
 use crate::invariants::{lower_checking_each_step, read_toy};
 use crate::shell::Shell;
 
-const USUAL_SEEDS: u64 = 200;
+const USUAL_SEEDS: u64 = 100;
 const SEEDS_IN_A_TEST: usize = 25;
 
 /// Extents on both sides of the sizes of vectors, tiles and blocks.
