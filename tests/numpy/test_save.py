@@ -50,7 +50,7 @@ class Save(unittest.TestCase):
     def test_when_the_reader_stops_early(self) -> None:
         write_main('var a<1000, 1000> = 1; print(a); save(2, "after.npy");')
         output("toyc main.toy -emit=exe -o program")
-        for launch in ("toyc main.toy", "./program"):
+        for launch in ("toyc main.toy", "./program", "toyc main.toy -emit=interpret"):
             numpy.save("after.npy", 0.0)
             self.assertEqual(output(f"{launch} | head -c 3"), "1.0")
             self.assertEqual(numpy.load("after.npy"), 2)

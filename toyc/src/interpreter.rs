@@ -8,7 +8,7 @@ use toy_runtime::{output, program, stdio, with_tensor};
 use toy_source::wording::io_reason;
 
 pub fn run(module: &Module) -> Verdict {
-    program::start(!module.ops_of(&SAVE).is_empty());
+    program::start(module.ir.walk(module.op).any(|op| module.ir.is(op, &SAVE)));
     toy_driver::interpret(module, &mut ThisProcess)
 }
 
