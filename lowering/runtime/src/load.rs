@@ -84,9 +84,9 @@ pub fn load_layers(
 }
 
 fn check_shape(tensor: &Tensor, name: Option<&str>, shape: &[u64]) -> Result<(), Error> {
-    let what = name.map_or("its shape".to_owned(), |name| format!("the shape of `{name}`"));
-    let (found, wanted) = (npy::tuple(&tensor.shape), spell_shape(shape));
     (tensor.shape == shape).ok_or_else(|| {
+        let what = name.map_or("its shape".to_owned(), |name| format!("the shape of `{name}`"));
+        let (found, wanted) = (npy::tuple(&tensor.shape), spell_shape(shape));
         Error::new(format!("{what} is {found}, but the program was compiled for {wanted}"))
     })
 }
