@@ -5,6 +5,7 @@ use lowering::dialects::linalg::{Access, Generic, Nest};
 use lowering::dialects::{affine, arith, scf};
 
 use crate::tuning::Tuning;
+use crate::walk::ancestors;
 
 /// Of one iteration's arithmetic. Subscripts are free, so 0 means that it only moves numbers.
 pub fn body_cost(ir: &Ir, generic: &Generic) -> u64 {
@@ -13,8 +14,7 @@ pub fn body_cost(ir: &Ir, generic: &Generic) -> u64 {
 
 /// Of one run. Only an operand that every loop moves has to come from memory all the time.
 pub fn work(ir: &Ir, generic: &Generic) -> u64 {
-    let streams =
-        generic.accesses().filter(|access| footprint(generic, access) == generic.iterations());
+    let streams = generic.accesses().filter(|access| is_streamed(generic, access));
     generic
         .iterations()
         .saturating_mul((body_cost(ir, generic) + 2 * streams.count() as u64).max(1))
@@ -24,6 +24,16 @@ pub fn work(ir: &Ir, generic: &Generic) -> u64 {
 pub fn footprint(nest: &Nest, access: &Access) -> u64 {
     let moving = nest.loops.iter().enumerate().filter(|&(level, _)| access.follows(level));
     moving.map(|(_, each)| each.extent).fold(1, u64::saturating_mul)
+}
+
+/// Whether every iteration touches another element, so that none comes from the cache.
+pub fn is_streamed(nest: &Nest, access: &Access) -> bool {
+    footprint(nest, access) == nest.iterations()
+}
+
+/// How many elements all the outputs have.
+pub fn output_size(nest: &Nest) -> u64 {
+    nest.outputs.iter().map(|output| footprint(nest, output)).sum()
 }
 
 /// The access that touches the most elements. Of equals it is the last, so an output if possible.
@@ -38,7 +48,7 @@ pub fn contracts(ir: &Ir, generic: &Generic) -> bool {
 
 /// How often `op` runs in one call of its function.
 pub fn runs(ir: &Ir, op: Op, tuning: &Tuning) -> u64 {
-    let around = std::iter::successors(ir.parent_op(op), |&op| ir.parent_op(op));
+    let around = ancestors(ir, op).skip(1);
     around.map(|op| trips(ir, op, tuning)).fold(1, u64::saturating_mul)
 }
 
@@ -57,6 +67,11 @@ pub fn total_work(ir: &Ir, op: Op, tuning: &Tuning) -> u64 {
         .flat_map(|block| ir.ops(block))
         .map(|inner| total_work(ir, inner, tuning));
     inside.fold(1, u64::saturating_add).saturating_mul(trips(ir, op, tuning))
+}
+
+/// Of one run of each of `ops`.
+pub fn work_of_all(ir: &Ir, ops: &[Op], tuning: &Tuning) -> u64 {
+    ops.iter().map(|&op| total_work(ir, op, tuning)).fold(0, u64::saturating_add)
 }
 
 /// 1 for an op that is no loop.

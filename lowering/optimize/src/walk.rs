@@ -4,6 +4,7 @@ use ir_core::builtin::Module;
 use ir_core::{Block, Ir, Op};
 use lowering::buffers::analyzable_functions;
 use lowering::dialects::linalg::{self, Generic};
+use lowering::dialects::scf;
 use toy_source::Problems;
 
 use crate::tuning::Tuning;
@@ -43,6 +44,11 @@ pub fn on_buffers(ir: &Ir, op: Op) -> Option<Generic> {
 /// `op` and the ops around it, from the inside out.
 pub fn ancestors(ir: &Ir, op: Op) -> impl Iterator<Item = Op> {
     std::iter::successors(Some(op), |&op| ir.parent_op(op))
+}
+
+/// Whether `op` is, or is inside, a loop that the cores share.
+pub fn is_shared(ir: &Ir, op: Op) -> bool {
+    ancestors(ir, op).any(|each| ir.is(each, &scf::PARALLEL))
 }
 
 /// Whether `block` is one of `op`'s, at any depth.

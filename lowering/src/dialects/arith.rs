@@ -115,7 +115,8 @@ const FLOAT_PREDICATES: &[&str] = &[
 /// With `contract`, a product and the sum that takes it may be rounded once.
 static FAST_MATH: ParametricDef = parametric!("arith.fastmath", FAST_MATH_FLAGS);
 const FAST_MATH_FLAGS: Form = Form::Single(Field::Enum(&["none", "contract"]));
-const NO_FAST_MATH: Property = Property::implied("fastmath", |_, _| "#arith.fastmath<none>".into());
+pub(super) const NO_FAST_MATH: Property =
+    Property::implied("fastmath", |_, _| "#arith.fastmath<none>".into());
 
 const INTEGERS: Constraint = Constraint {
     description: "`i1`, `i64` or `index`, or a vector of it",

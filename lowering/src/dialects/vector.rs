@@ -87,10 +87,7 @@ pub static REDUCTION: OpDef = OpDef {
     traits: Traits::PURE,
     operands: &[DOUBLES],
     results: &[Constraint::F64],
-    properties: &[
-        Property::any("kind"),
-        Property::implied("fastmath", |_, _| "#arith.fastmath<none>".into()),
-    ],
+    properties: &[Property::any("kind"), arith::NO_FAST_MATH],
     syntax: Some(&[
         Text(" "),
         Custom(Directive { parse: parse_kind, print: print_kind }),

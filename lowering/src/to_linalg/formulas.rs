@@ -7,7 +7,6 @@ use toy_ir::dialect as toy;
 use super::elementwise::Rule;
 use super::tensors::{map, only_integer, rearrange, shape_of};
 use super::{indexing, reductions};
-use crate::dialects::layout::row_major;
 use crate::dialects::linalg::{self, Access, Linear};
 use crate::dialects::views::{self, Offset, Range, Slice};
 use crate::dialects::{arith, tensor};
@@ -91,11 +90,7 @@ fn random(builder: &mut Builder, seed: Value, shape: &[u64]) -> Value {
         [(30, Some(0xBF58_476D_1CE4_E5B9)), (27, Some(0x94D0_49BB_1331_11EB)), (31, None)];
     let seed = only_integer(builder, seed, 0, toy::SEED);
     let seed = arith::convert(builder, &arith::INDEX_CAST, seed, Type::I64);
-    let terms = row_major(shape)
-        .into_iter()
-        .enumerate()
-        .map(|(level, stride)| Linear::counter(level) * stride);
-    let steps = terms.fold(Linear::constant(1), |sum, term| sum + term);
+    let steps = Linear::position_in(shape) + 1;
     map(builder, shape, Vec::new(), |inner, _| {
         let with = |inner: &mut Builder, def, value, constant: u64| {
             let constant = arith::integer(inner, constant.cast_signed(), Type::I64);

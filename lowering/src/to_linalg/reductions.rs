@@ -6,7 +6,6 @@ use toy_ir::dialect as toy;
 
 use super::tensors::{compute, shape_of, splat};
 use crate::dialects::arith::{self, ADDF, MAXIMUMF, MINIMUMF};
-use crate::dialects::layout::row_major;
 use crate::dialects::linalg::{self, Access, Linear, Loop, Nest};
 
 pub fn lower(
@@ -48,12 +47,7 @@ pub fn lower(
     }
 
     // Its place is the least of those at which the extreme stands. If any is NaN, that is the extreme.
-    let steps = row_major(&extents)
-        .into_iter()
-        .enumerate()
-        .map(|(level, stride)| Linear::counter(level) * stride);
-    let place =
-        axis.map_or_else(|| steps.fold(Linear::default(), |sum, step| sum + step), Linear::counter);
+    let place = axis.map_or_else(|| Linear::position_in(&extents), Linear::counter);
     let inputs = vec![input, Access::broadcast(builder, result, &extents)];
     reduce(builder, &MINIMUMF, inputs, &|inner, numbers| {
         let tests = [("oeq", numbers[1]), ("uno", numbers[0])]

@@ -6,7 +6,7 @@
 //! %r = toy.if %condition : (T) -> W { ... } else { ... }
 //! ```
 
-use ir_core::text::{Argument, Directive, Draft, Parsed, Parser, Printer, RegionStyle, ValueName};
+use ir_core::text::{Directive, Draft, Parsed, Parser, Printer, RegionStyle, ValueName};
 use ir_core::{Op, Type, Value};
 use toy_source::Diagnostic;
 
@@ -17,7 +17,7 @@ pub const FOR: Directive = Directive {
             parser.expect(before)?;
             parser.operand(draft)?;
         }
-        let names = if parser.eat("iter_args") { parse_inits(parser, draft)? } else { Vec::new() };
+        let names = if parser.eat("iter_args") { parser.initializers(draft)? } else { Vec::new() };
         let types = [vec![parser.ir.tensor_type(&[])], parse_type(parser, draft)?].concat();
         parse_block(parser, draft, [vec![counter], names].concat(), &types)
     },
@@ -27,7 +27,7 @@ pub const FOR: Directive = Directive {
         printer.text(" ").values(arguments.next());
         printer.text(" = ").value(ir.operand(op, 0)).text(" to ").value(ir.operand(op, 1));
         if !ir.results(op).is_empty() {
-            print_inits(printer.text(" iter_args"), arguments.zip(ir.operands(op).skip(2)));
+            printer.text(" iter_args").initializers(arguments.zip(ir.operands(op).skip(2)));
         }
         print_type_and_body(printer, op);
     },
@@ -35,7 +35,7 @@ pub const FOR: Directive = Directive {
 
 pub const WHILE: Directive = Directive {
     parse: |parser, draft| {
-        let names = parse_inits(parser, draft)?;
+        let names = parser.initializers(draft)?;
         let types = parse_type(parser, draft)?;
         parse_block(parser, draft, names, &types)?;
         parser.expect("do")?;
@@ -45,7 +45,7 @@ pub const WHILE: Directive = Directive {
     print: |printer, op| {
         let ir = printer.ir;
         let (before, after) = (arguments(printer, op, 0), arguments(printer, op, 1));
-        print_inits(printer.text(" "), before.zip(ir.operands(op)));
+        printer.text(" ").initializers(before.zip(ir.operands(op)));
         print_type_and_body(printer, op);
         printer.text(" do (").values(after).text(") ").region(ir.regions(op)[1], RegionStyle::Body);
     },
@@ -66,15 +66,6 @@ pub const IF: Directive = Directive {
     },
 };
 
-/// `(%x = %init, ...)`. Gives the names on the left.
-fn parse_inits(parser: &mut Parser, draft: &mut Draft) -> Parsed<Vec<ValueName>> {
-    parser.list("(", ")", |parser| {
-        let name = parser.value_name()?;
-        parser.expect("=")?;
-        parser.operand(draft).map(|()| name)
-    })
-}
-
 /// `: (operand types) -> result types`. Gives the latter.
 fn parse_type(parser: &mut Parser, draft: &mut Draft) -> Parsed<Vec<Type>> {
     parser.expect(":")?;
@@ -92,27 +83,14 @@ fn parse_block(
     names: Vec<ValueName>,
     types: &[Type],
 ) -> Parsed<()> {
-    if names.len() != types.len() {
-        return Err(Diagnostic::error(draft.span, "a loop has a result for each value it carries"));
-    }
-    let argument = |(name, &ty): (ValueName, _)| Argument {
-        name,
-        ty,
-        location: parser.ir.location_at(name.span),
-    };
-    let arguments = names.into_iter().zip(types).map(argument).collect();
+    let arguments = parser.arguments(names, types).ok_or_else(|| {
+        Diagnostic::error(draft.span, "a loop has a result for each value it carries")
+    })?;
     parser.body(draft, arguments).map(drop)
 }
 
 fn arguments(printer: &Printer, op: Op, region: usize) -> impl Iterator<Item = Value> + use<> {
     printer.ir.arguments(printer.ir.blocks(printer.ir.regions(op)[region])[0])
-}
-
-fn print_inits(printer: &mut Printer, inits: impl Iterator<Item = (Value, Value)>) {
-    printer.text("(").list(inits, |printer, (name, init)| {
-        printer.value(name).text(" = ").value(init);
-    });
-    printer.text(")");
 }
 
 fn print_type_and_body(printer: &mut Printer, op: Op) {

@@ -5,8 +5,8 @@ use ndarray::{ArrayView1, ArrayViewD, Axis, Dimension, IxDyn, Zip};
 use smallvec::SmallVec;
 
 use super::matmul::matmul;
-use super::parts;
 use super::tensor::{Tensor, dimensions, filled, only_element, reshaped, shape_of};
+use super::{parts, unknown_op};
 use crate::dialect::{Indexing, joins, known, reductions, shapes, tensors};
 
 pub type Inputs = SmallVec<Tensor, 2>;
@@ -93,9 +93,9 @@ pub fn evaluate(ir: &Ir, op: Op, mut inputs: Inputs) -> Result<Tensor, Mismatch>
             )
         }
         "toy.zeros" => Tensor::zeros(shape),
-        name => match crate::dialect::measure(ir.def(op), operands[0]) {
+        _ => match crate::dialect::measure(ir.def(op), operands[0]) {
             Some(numbers) => filled(shape, numbers),
-            None => return Err(Mismatch::new(format!("the interpreter cannot run `{name}`"))),
+            None => return Err(unknown_op(ir, op)),
         },
     })
 }

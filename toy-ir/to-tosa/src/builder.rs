@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use ir_core::{Attribute, AttributeData, Builder, Ir, NewOp, OpDef, Shape, Type, TypeData, Value};
+use ir_core::{Attribute, AttributeData, Builder, Ir, NewOp, OpDef, Shape, Type, Value};
 use itertools::Itertools;
 use tosa::{Level, ops};
 
@@ -12,10 +12,6 @@ pub struct TosaBuilder<'ir>(pub Builder<'ir>);
 /// For a tensor that has passed the check of the limits, or stands for one.
 pub fn shape_of(ir: &Ir, tensor: Value) -> Shape {
     ir.shape(ir.type_of(tensor)).unwrap_or_default().into()
-}
-
-pub fn tensor_of(ir: &mut Ir, element: Type, shape: &[u64]) -> Type {
-    ir.intern_type(TypeData::Tensor { shape: Some(shape.into()), element })
 }
 
 impl TosaBuilder<'_> {
@@ -130,19 +126,19 @@ impl TosaBuilder<'_> {
 
     /// One number fills any shape.
     pub fn constant(&mut self, shape: &[u64], numbers: &[f32]) -> Value {
-        let ty = tensor_of(self, Type::F32, shape);
+        let ty = self.tensor_of(shape, Type::F32);
         let values = self.dense_f32_attribute(ty, numbers);
         self.literal(&ops::CONST, values, ty)
     }
 
     pub fn integers(&mut self, element: Type, shape: &[u64], numbers: &[i64]) -> Value {
-        let ty = tensor_of(self, element, shape);
+        let ty = self.tensor_of(shape, element);
         let values = self.dense_integer_attribute(ty, numbers);
         self.literal(&ops::CONST, values, ty)
     }
 
     pub fn operator(&mut self, new: NewOp, element: Type, shape: &[u64]) -> Value {
-        let ty = tensor_of(self, element, shape);
+        let ty = self.tensor_of(shape, element);
         self.value(new.result(ty))
     }
 
@@ -163,7 +159,7 @@ impl TosaBuilder<'_> {
 
     fn extents(&mut self, shape: &[u64]) -> Value {
         let extents = shape.iter().map(|&extent| extent as i64).collect_vec();
-        let list = tensor_of(self, Type::INDEX, &[shape.len() as u64]);
+        let list = self.tensor_of(&[shape.len() as u64], Type::INDEX);
         let values = self.dense_integer_attribute(list, &extents);
         let ty = tosa::types::shape_type(self, shape.len());
         self.literal(&ops::CONST_SHAPE, values, ty)

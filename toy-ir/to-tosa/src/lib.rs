@@ -23,7 +23,7 @@ use toy_ir::{Files, files_of};
 use toy_source::wording::spell_shape;
 use toy_source::{Diagnostic, Problems};
 
-use self::builder::{TosaBuilder, shape_of, tensor_of};
+use self::builder::{TosaBuilder, shape_of};
 use lowering::cannot_lower;
 use lowering::dialects::func;
 
@@ -99,7 +99,7 @@ fn inputs(ir: &Ir, main: Op, disk: &dyn Files) -> Vec<Op> {
 fn block_taking(ir: &mut Ir, loads: &[Op]) -> Block {
     let argument = |&load: &Op| {
         let shape = shape_of(ir, ir.result(load));
-        (tensor_of(ir, Type::F32, &shape), ir.location(load))
+        (ir.tensor_of(&shape, Type::F32), ir.location(load))
     };
     let arguments = loads.iter().map(argument).collect_vec();
     ir.new_block(arguments)

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::accesses::{allocate, erase_allocation};
 use super::group::{Group, WORK_FOR_A_PARTIAL};
-use crate::cost::{contracts, footprint, largest, work};
+use crate::cost::{contracts, footprint, largest, output_size, work};
 use crate::tiling::{Tile, cut, even_size, for_each_tile};
 use crate::tuning::Tuning;
 use crate::walk::generics_in;
@@ -65,8 +65,7 @@ fn block_size(ir: &Ir, group: &Group, tuning: &Tuning) -> u64 {
             size = size.max(tuning.product_rows);
         }
         if generic.loops[*level].is_reduction {
-            let partials: u64 =
-                generic.outputs.iter().map(|output| footprint(generic, output)).sum();
+            let partials = output_size(generic);
             size =
                 size.max(WORK_FOR_A_PARTIAL * partials / (work(ir, generic) / group.rows).max(1));
         }

@@ -11,7 +11,7 @@ use lowering::dialects::linalg::{Access, Generic};
 use lowering::dialects::{check, memref, scf};
 use rustc_hash::FxHashMap;
 
-use crate::cost::{footprint, largest, work};
+use crate::cost::{footprint, largest, output_size, work};
 use crate::walk::on_buffers;
 
 /// A block's partial result is at most this fraction of its work, so adding them up costs little.
@@ -134,7 +134,7 @@ impl Group {
     }
 
     fn fits(&self, ir: &Ir, generic: &Generic, level: usize) -> bool {
-        let partials: u64 = generic.outputs.iter().map(|output| footprint(generic, output)).sum();
+        let partials = output_size(generic);
         let can_be_cut = !generic.loops[level].is_reduction
             || generic.combiners(ir).is_some()
                 && 2 * WORK_FOR_A_PARTIAL * partials <= work(ir, generic);

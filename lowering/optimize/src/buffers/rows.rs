@@ -11,12 +11,12 @@ use lowering::dialects::scf;
 
 use super::blocks::{row_bytes, run_in_blocks};
 use super::group::Group;
-use crate::cost::{largest, total_work, work};
+use crate::cost::{largest, total_work, work, work_of_all};
 use crate::tuning::{
     BLOCK_BYTES, LANES, MAX_SKIPPED, MIN_SHARED, MIN_STRETCH, MIN_TASKS, PRODUCT_ROWS, REGISTERS,
     TILE_SIDE, Tuning,
 };
-use crate::walk::{ancestors, blocks_in, each_function, generics_in, on_buffers};
+use crate::walk::{blocks_in, each_function, generics_in, is_shared, on_buffers};
 
 pub static FUSE_ROWS: Pass = Pass::new(
     "fuse-rows",
@@ -74,15 +74,8 @@ pub static PARALLELIZE_LOOPS: Pass = Pass::new(
     REGISTERS,
 ]);
 
-fn is_shared(ir: &Ir, op: Op) -> bool {
-    ancestors(ir, op).any(|each| ir.is(each, &scf::PARALLEL))
-}
-
 fn fuse_rows(ir: &mut Ir, block: Block, tuning: &Tuning, copies: &mut ValueMap) {
     let ops = ir.ops(block).collect_vec();
-    let work_of = |ir: &Ir, ops: &[Op]| {
-        ops.iter().map(|&op| total_work(ir, op, tuning)).fold(0, u64::saturating_add)
-    };
     // Tiny ops stay in the cache anyway, and blocking 10,000 of them takes 0.5 s.
     let least = tuning.min_shared / tuning.max_skipped;
     if ops.iter().all(|&op| total_work(ir, op, tuning) < least) {
@@ -96,7 +89,7 @@ fn fuse_rows(ir: &mut Ir, block: Block, tuning: &Tuning, copies: &mut ValueMap) 
         };
         // Rows that are too long for the cache gain nothing, and may be too few for the cores.
         let is_worthwhile = (group.members.len() > 1 || ir.is(group.ops[0], &scf::FOR))
-            && work_of(ir, &group.ops) >= tuning.min_shared
+            && work_of_all(ir, &group.ops, tuning) >= tuning.min_shared
             && row_bytes(ir, &group) <= tuning.block_bytes;
         if is_worthwhile {
             run_in_blocks(ir, &group, tuning, copies);

@@ -10,13 +10,13 @@ use ir_core::{Block, Builder, Ir, NewOp, Op, Place, Type, Value};
 use itertools::Itertools;
 use lowering::buffers::is_view;
 use lowering::dialects::layout::Layout;
-use lowering::dialects::{arith, memref, scf};
+use lowering::dialects::{arith, memref};
 use petgraph::unionfind::UnionFind;
 
 use super::accesses::{Accesses, allocate, erase_allocation, is_local};
 use crate::cost::runs;
 use crate::tuning::{MIN_SWAPPED, Tuning};
-use crate::walk::{ancestors, blocks_in, each_function, on_buffers};
+use crate::walk::{blocks_in, each_function, is_shared, on_buffers};
 
 pub static SWAP_BUFFERS: Pass = Pass::new(
     "swap-buffers",
@@ -89,8 +89,7 @@ fn swap_buffers(ir: &mut Ir, function: Op, tuning: &Tuning) {
 
 /// The copies of a whole buffer that is not read again, each with its source and its target.
 fn moves_in(ir: &Ir, block: Block, tuning: &Tuning) -> Vec<(Op, [Value; 2])> {
-    let is_private = |op| ancestors(ir, op).all(|each| !ir.is(each, &scf::PARALLEL));
-    if !ir.last_op(block).is_some_and(|end| runs(ir, end, tuning) > 1 && is_private(end)) {
+    if !ir.last_op(block).is_some_and(|end| runs(ir, end, tuning) > 1 && !is_shared(ir, end)) {
         return Vec::new();
     }
     let accesses = Accesses::of(ir, block);

@@ -11,7 +11,7 @@ use lowering::dialects::{arith, memref, scf};
 use rustc_hash::FxHashSet;
 
 use super::extract::{call, extract, temperature};
-use crate::cost::{runs, total_work};
+use crate::cost::{runs, total_work, work_of_all};
 use crate::tuning::{MAX_PART, MIN_HOT, Tuning};
 use crate::walk::{Outcome, blocks_in};
 
@@ -86,11 +86,7 @@ fn is_number(ir: &Ir, value: Value) -> bool {
 
 fn extract_part(ir: &mut Ir, function: Op, name: &str, mut part: Vec<Op>, tuning: &Tuning) {
     let last = part[part.len() - 1];
-    let work = part
-        .iter()
-        .map(|&op| total_work(ir, op, tuning))
-        .fold(0, u64::saturating_add)
-        .saturating_mul(runs(ir, last, tuning));
+    let work = work_of_all(ir, &part, tuning).saturating_mul(runs(ir, last, tuning));
     let inside: FxHashSet<Op> = part.iter().flat_map(|&op| ir.walk(op)).collect();
     let (mut next, location) = (ir.next_op(last).expect("a terminator follows"), ir.location(last));
     // Only the function that gets a buffer knows whether it is a file's, and so how to free it.

@@ -16,7 +16,7 @@ use toy_ir::dialect as toy;
 
 use super::body::{Body, Piece, can_be_vectorized};
 use super::hot::each_hot_op;
-use crate::cost::{body_cost, contracts, footprint, largest};
+use crate::cost::{body_cost, contracts, footprint, is_streamed, largest};
 use crate::tiling::for_each_tile;
 use crate::tuning::{CACHE_BYTES, LANES, MIN_CHAIN, PREFETCH, REGISTERS, STREAMS, Tuning};
 
@@ -246,11 +246,11 @@ impl<'a> Tiles<'a> {
 /// at the end of each page, so this asks for the rows that come next.
 fn ahead(ir: &Ir, generic: &Generic, tuning: &Tuning) -> Option<Access> {
     let mut matrix = largest(generic).clone();
-    let is_streamed = footprint(generic, &matrix) == generic.iterations()
-        && matrix.stride(ir, generic.loops.len() - 1) == 1;
+    let is_in_sequence =
+        is_streamed(generic, &matrix) && matrix.stride(ir, generic.loops.len() - 1) == 1;
     let (layout, rows) = (Layout::of(ir, matrix.array), matrix.subscripts.len().checked_sub(2)?);
     let row_bytes = (layout.strides()[rows] as u64 * layout.element_bytes(ir)).max(1);
     matrix.subscripts[rows].constant +=
         tuning.prefetch.div_ceil(row_bytes).max(tuning.streams) as i64;
-    (is_streamed && contracts(ir, generic)).then_some(matrix)
+    (is_in_sequence && contracts(ir, generic)).then_some(matrix)
 }

@@ -24,7 +24,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::dead_code::{erase_dead_code, is_dead};
 use super::order::Order;
 use super::unroll::unroll_reduction;
-use crate::cost::{body_cost, contracts, footprint, is_large};
+use crate::cost::{body_cost, contracts, is_large, is_streamed};
 use crate::tuning::{MAX_FUSED, MAX_KEPT, MAX_RECOMPUTED, MAX_UNROLLED, MIN_LARGE, Tuning};
 use crate::walk::{each_function, generics_in, on_tensors};
 
@@ -125,7 +125,7 @@ impl Plan {
             let is_worth_repeating = cheap
                 .get(&producer.op)
                 .is_some_and(|&is_for_all| is_for_all || has_no_other_reader && repeats == 2)
-                && elements.iter().all(|each| footprint(consumer, each) == consumer.iterations());
+                && elements.iter().all(|each| is_streamed(consumer, each));
             let saves_memory = has_no_other_reader && repeats == 1 || is_worth_repeating;
             let gains = own_cost == 0 || saves_memory && plan.kept(ir, consumer) < tuning.max_kept;
             let new_cost = cost + copies * own_cost.max(1);
@@ -145,8 +145,7 @@ impl Plan {
         let is_result = |&&Access { array, .. }: &&Access| {
             ir.defining_op(array).is_some() && ir.users(array).nth(1).is_none()
         };
-        let large =
-            self.inputs.iter().filter(|input| footprint(consumer, input) == consumer.iterations());
+        let large = self.inputs.iter().filter(|input| is_streamed(consumer, input));
         large.filter(is_result).map(|input| input.array).unique().count() as u64
     }
 
@@ -242,11 +241,7 @@ fn worth_recomputing(ir: &Ir, ops: &[Op], tuning: &Tuning) -> FxHashMap<Op, bool
             chain_costs.get(&ir.defining_op(through_slices(ir, input.clone()).array)?)
         });
         let cost = body_cost(ir, &producer) + behind.sum::<u64>();
-        let streams = producer
-            .inputs
-            .iter()
-            .filter(|input| footprint(&producer, input) == producer.iterations())
-            .count();
+        let streams = producer.inputs.iter().filter(|input| is_streamed(&producer, input)).count();
         let reads_each_once = |reader| {
             let is_beside = ir.parent_block(reader) == ir.parent_block(producer.op);
             is_beside

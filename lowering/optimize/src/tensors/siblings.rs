@@ -8,7 +8,7 @@ use lowering::dialects::check;
 use lowering::dialects::linalg::{self, Access, Generic, Nest};
 
 use super::order::Order;
-use crate::cost::{body_cost, footprint, is_large};
+use crate::cost::{body_cost, is_large, is_streamed};
 use crate::tuning::{MAX_FUSED, MAX_KEPT, MIN_LARGE, Tuning};
 use crate::walk::{blocks_in, each_function, on_tensors};
 
@@ -56,19 +56,14 @@ fn source(ir: &Ir, first: &Generic, read: &Access) -> Option<(usize, bool)> {
 
 fn can_merge(ir: &Ir, first: &Generic, second: &Generic, order: &Order, tuning: &Tuning) -> bool {
     let is_shared = |read: &Access| {
-        source(ir, first, read).is_some()
-            || first.inputs.contains(read) && footprint(first, read) == first.iterations()
+        source(ir, first, read).is_some() || first.inputs.contains(read) && is_streamed(first, read)
     };
     let comes_after = |user| {
         user == second.op
             || ir.parent_op(user) != Some(second.op)
                 && order.positions[user] > order.positions[second.op]
     };
-    let streams = first
-        .inputs
-        .iter()
-        .chain(&second.inputs)
-        .filter(|read| footprint(first, read) == first.iterations());
+    let streams = first.inputs.iter().chain(&second.inputs).filter(|read| is_streamed(first, read));
     let waiting = streams
         .filter(|read| ir.users(read.array).nth(1).is_none() && source(ir, first, read).is_none());
     first.loops == second.loops

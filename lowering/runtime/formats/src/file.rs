@@ -89,7 +89,7 @@ impl TensorFile {
                 "it is a .npy file, whose one array has no name; leave out {}",
                 quoted(name)
             ))),
-            Contents::Npy(layout, offset) => Ok(single(plain(layout.clone(), *offset))),
+            Contents::Npy(layout, offset) => Ok(Tensor::of(plain(layout.clone(), *offset))),
             Contents::Npz(archive, table) => gather(select(table, name)?, |&index| {
                 let (layout, member) = archive.array(index)?;
                 Ok(Array { layout, place: Place::Zipped(member) })
@@ -101,17 +101,13 @@ impl TensorFile {
     }
 }
 
-fn single(array: Array) -> Tensor {
-    Tensor { shape: array.layout.shape.clone(), arrays: vec![array] }
-}
-
 fn gather<'file, T>(
     selection: Selection<T>,
     array: impl Fn(&T) -> Result<Array<'file>>,
 ) -> Result<Tensor<'file>> {
     let array = |name, entry| array(entry).map_err(|error| error.in_tensor(name));
     let layers = match selection {
-        Selection::One(name, entry) => return array(name, entry).map(single),
+        Selection::One(name, entry) => return array(name, entry).map(Tensor::of),
         Selection::Layers(layers) => layers,
     };
     let arrays =

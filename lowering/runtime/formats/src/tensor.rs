@@ -29,11 +29,13 @@ pub enum Place<'file> {
 }
 
 impl<'file> Tensor<'file> {
+    pub(crate) fn of(array: Array<'file>) -> Self {
+        Tensor { shape: array.layout.shape.clone(), arrays: vec![array] }
+    }
+
     /// The tensors of which it is a stack, or else itself.
     pub fn into_parts(self) -> Vec<Tensor<'file>> {
-        let part =
-            |array: Array<'file>| Tensor { shape: array.layout.shape.clone(), arrays: vec![array] };
-        self.arrays.into_iter().map(part).collect()
+        self.arrays.into_iter().map(Tensor::of).collect()
     }
 
     /// Whether every number that the file's type has keeps its value as a `float`.

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use toy_source::limits;
 
 use crate::dialects::arith;
+use crate::dialects::layout::row_major;
 
 /// `2 * d0 - d1 + 5`. A loop is named by its *level*, which is 0 for the outermost.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,6 +25,13 @@ impl Linear {
 
     pub fn constant(constant: i64) -> Linear {
         Linear { terms: SmallVec::new(), constant }
+    }
+
+    /// The iteration's position in row-major order, in loops of these extents.
+    pub fn position_in(extents: &[u64]) -> Linear {
+        let strides = row_major(extents).into_iter().enumerate();
+        strides
+            .fold(Linear::default(), |sum, (level, stride)| sum + Linear::counter(level) * stride)
     }
 
     /// `None` if it divides, multiplies counters, or has numbers that no subscript could.

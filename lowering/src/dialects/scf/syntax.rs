@@ -38,7 +38,7 @@ fn parse_for(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
     parser.expect(close)?;
     draft.type_other_operands(Type::INDEX);
     if parser.eat("iter_args") {
-        names.extend(parse_assignments(parser, draft)?);
+        names.extend(parser.initializers(draft)?);
     }
     let carried = parser.arrow_results(draft)?;
     draft.operand_types.extend(&carried);
@@ -54,13 +54,13 @@ fn print_for(printer: &mut Printer, op: Op) {
     {
         printer.text(keyword).text(open).value(value).text(close);
     }
-    print_assignments(printer, " iter_args(", op, body);
+    print_assignments(printer, " iter_args", op, body);
     print_results(printer, op);
     print_body(printer, op, 0);
 }
 
 fn parse_while(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
-    let names = if parser.at("(") { parse_assignments(parser, draft)? } else { Vec::new() };
+    let names = if parser.at("(") { parser.initializers(draft)? } else { Vec::new() };
     parser.expect(":")?;
     parser.op_type(draft)?;
     let arguments = arguments(parser, draft, names, &draft.operand_types)?;
@@ -72,7 +72,7 @@ fn parse_while(parser: &mut Parser, draft: &mut Draft) -> Parsed<()> {
 
 fn print_while(printer: &mut Printer, op: Op) {
     let (Some(before), regions) = (printer.ir.body(op), printer.ir.regions(op)) else { return };
-    print_assignments(printer, " (", op, before);
+    print_assignments(printer, " ", op, before);
     printer.text(" : ").function_type_of(op).text(" ").region(regions[0], RegionStyle::Body);
     printer.text(" do ").region(regions[1], RegionStyle::Generic);
     printer.attributes(op, " attributes ");
@@ -96,25 +96,12 @@ fn print_if(printer: &mut Printer, op: Op) {
     }
 }
 
-/// `(%x = %first, ...)`. Gives the names on the left.
-fn parse_assignments(parser: &mut Parser, draft: &mut Draft) -> Parsed<Vec<ValueName>> {
-    parser.list("(", ")", |parser| {
-        let name = parser.value_name()?;
-        parser.expect("=")?;
-        parser.operand(draft).map(|()| name)
-    })
-}
-
 fn print_assignments(printer: &mut Printer, opening: &str, op: Op, block: Block) {
     let ir = printer.ir;
     let first = ir.operands(op).skip(ir.def(op).operands.len());
     let arguments = ir.arguments(block).skip(ir.arguments(block).len() - first.len());
     if first.len() > 0 {
-        let pairs = arguments.zip(first);
-        printer
-            .text(opening)
-            .list(pairs, |printer, (name, first)| _ = printer.value(name).text(" = ").value(first));
-        printer.text(")");
+        printer.text(opening).initializers(arguments.zip(first));
     }
 }
 
@@ -131,18 +118,9 @@ fn arguments(
     names: Vec<ValueName>,
     types: &[Type],
 ) -> Parsed<Vec<Argument>> {
-    if names.len() != types.len() {
-        return Err(Diagnostic::error(
-            draft.span,
-            "this needs one type for each value that it carries",
-        ));
-    }
-    let argument = |(name, &ty): (ValueName, _)| Argument {
-        name,
-        ty,
-        location: parser.ir.location_at(name.span),
-    };
-    Ok(names.into_iter().zip(types).map(argument).collect())
+    parser.arguments(names, types).ok_or_else(|| {
+        Diagnostic::error(draft.span, "this needs one type for each value that it carries")
+    })
 }
 
 /// A terminator without operands goes without saying.

@@ -24,6 +24,25 @@ impl<'s> Parser<'_, 's> {
         Ok(self.ir.blocks(region)[0])
     }
 
+    /// `(%x = %first, ...)`, as in a loop. The right sides become operands; gives the left ones.
+    pub fn initializers(&mut self, draft: &mut Draft) -> Parsed<Vec<ValueName>> {
+        self.list("(", ")", |parser| {
+            let name = parser.value_name()?;
+            parser.expect("=")?;
+            parser.operand(draft).map(|()| name)
+        })
+    }
+
+    /// For names whose types are written elsewhere. `None` unless there is one type for each.
+    pub fn arguments(&mut self, names: Vec<ValueName>, types: &[Type]) -> Option<Vec<Argument>> {
+        let argument = |(name, &ty): (ValueName, _)| Argument {
+            name,
+            ty,
+            location: self.ir.location_at(name.span),
+        };
+        (names.len() == types.len()).then(|| names.into_iter().zip(types).map(argument).collect())
+    }
+
     /// `%name:`
     pub fn argument_name(&mut self) -> Parsed<ValueName> {
         let name = self.value_name()?;

@@ -43,6 +43,13 @@ impl Printer<'_> {
         self.values(values.clone()).text(" : ").types(values.map(|value| ir.type_of(value)))
     }
 
+    /// `(%x = %first, ...)`
+    pub fn initializers(&mut self, pairs: impl Iterator<Item = (Value, Value)>) -> &mut Self {
+        self.text("(")
+            .list(pairs, |printer, (name, first)| _ = printer.value(name).text(" = ").value(first));
+        self.text(")")
+    }
+
     pub fn block_name(&mut self, block: Block) -> &mut Self {
         let number = self.names.block_number(block);
         self.text("^bb").display(number)
